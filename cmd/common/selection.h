@@ -1,0 +1,21 @@
+/* The one way to select jobs: ids, owners and constraints. */
+#ifndef CMD_SELECTION_H
+#define CMD_SELECTION_H
+
+#include "queue/jobid.h"
+
+/* Starts as { 0 }. How the three parts combine is up to the command, as it is in stock. */
+struct selection {
+    lq_ids ids;        /* normalize before use */
+    lq_buf owners;     /* a constraint: any of them */
+    lq_buf constraint; /* all of them */
+};
+
+/* The argument of -jobids: a list, or "-" for a list on standard input. An empty list is refused. */
+int selection_add_ids(struct selection *selection, const char *list, lq_error *err);
+/* An account name, or NAME@DOMAIN. */
+int selection_add_owner(struct selection *selection, const char *owner, lq_error *err);
+int selection_add_constraint(struct selection *selection, const char *text, lq_error *err);
+void selection_free(struct selection *selection);
+
+#endif

@@ -1,0 +1,43 @@
+/* Job ids, and sets of them. */
+#ifndef QUEUE_JOBID_H
+#define QUEUE_JOBID_H
+
+#include "queue/classad.h"
+
+enum { LQ_CLUSTER_AD = -1 }; /* the proc of a cluster's own ad */
+
+typedef struct {
+    int32_t cluster, proc;
+} lq_job_id;
+
+/* A whole cluster is the range from LQ_CLUSTER_AD to INT32_MAX. */
+typedef struct {
+    int32_t cluster, first, last;
+} lq_id_range;
+
+/* Starts as { 0 }; free(items) releases it. Call lq_ids_normalize between adding and reading. */
+typedef struct {
+    lq_id_range *items;
+    size_t count, cap;
+} lq_ids;
+
+int lq_job_id_compare(lq_job_id a, lq_job_id b);
+/* False if the ad has no ClusterId. With no ProcId it is a cluster ad. */
+bool lq_ad_job_id(const lq_ad *ad, lq_job_id *id);
+/* Sort by id, stably; ads that have none come first. */
+int lq_ads_sort_by_id(lq_ads *ads, lq_error *err);
+
+int lq_ids_add(lq_ids *ids, lq_id_range range, lq_error *err);
+/* Add "12", "12.3" and "12.0-199", any number of them, split by commas or white space. */
+int lq_ids_parse(lq_ids *ids, lq_str text, lq_error *err);
+/* Sort, and merge ranges that touch. */
+void lq_ids_normalize(lq_ids *ids);
+bool lq_ids_contain(const lq_ids *ids, lq_job_id id);
+/* How many ids there are; a whole cluster counts as 2^31 + 1. */
+uint64_t lq_ids_size(const lq_ids *ids);
+/* As lq_ids_parse reads them. Past `limit` ranges, unless that is 0, it ends in " ...". */
+void lq_ids_print(lq_buf *out, const lq_ids *ids, size_t limit);
+/* A constraint that is true for exactly these ids, cluster ads too, and costs a binary search per job. */
+void lq_ids_constraint(lq_buf *out, const lq_ids *ids);
+
+#endif
