@@ -36,7 +36,6 @@ struct cli {
     FILE *out, *err;
     bool terminal; /* `out` is one */
     bool colour;
-    bool output_failed;
     lq_config *config; /* see cli_config */
 };
 
@@ -62,6 +61,8 @@ lq_config *cli_config(struct cli *cli, lq_error *err);
 
 /* Write and empty the buffer. On a terminal, control characters are spelled out. */
 int cli_write(struct cli *cli, lq_buf *text, lq_error *err);
+/* The same for text with colours of our own, in which the caller has made the rest visible. */
+int cli_write_styled(struct cli *cli, lq_buf *text, lq_error *err);
 /* One line on standard error, after the program's name, with control characters spelled out. */
 void cli_note(const struct cli *cli, const char *format, ...) LQ_PRINTF(2, 3);
 /* Print the error, and return the exit status for it. */

@@ -1,0 +1,70 @@
+#include "common/selection.h"
+
+#include <stdlib.h>
+
+#include "queue/expr.h"
+
+enum { LONGEST_ID_LIST = 1 << 28 };
+
+int selection_add_ids(struct selection *selection, const char *list, lq_error *err)
+{
+    lq_buf input = { 0 };
+    bool piped = strcmp(list, "-") == 0;
+    int rc = piped ? lq_buf_read_text(&input, "-", LONGEST_ID_LIST, err) : 0;
+    lq_str text = piped ? lq_buf_view(&input) : lq_str_of(list), rest = text, first;
+
+    /* No ids must never come to mean every job. */
+    if (rc == 0 && !lq_str_next_item(&rest, ", \t\r\n", &first))
+        rc = lq_fail(err, LQ_E_INPUT, "the list of job ids is empty");
+    if (rc == 0)
+        rc = lq_ids_parse(&selection->ids, text, err);
+    lq_buf_free(&input);
+    return rc;
+}
+
+int selection_add_owner(struct selection *selection, const char *owner, lq_error *err)
+{
+    lq_buf *owners = &selection->owners;
+
+    if (!*owner)
+        return lq_fail(err, LQ_E_INPUT, "the owner's name is empty");
+    lq_buf_printf(owners, "%s%s == ", owners->len > 0 ? " || " : "", strchr(owner, '@') ? "User" : "Owner");
+    lq_expr_print_string(owners, lq_str_of(owner));
+    return lq_buf_check(owners, err);
+}
+
+/*
+ * A string that ends in a backslash parses only at the very end of a text, so a constraint must also parse
+ * inside parentheses before it can be joined to another.
+ */
+static int check_constraint(lq_str text, lq_str wrapped, lq_error *err)
+{
+    lq_store *store = lq_store_new(err);
+    bool parses = store && lq_expr_parse(store, text, LQ_SYNTAX_OLD, err) &&
+                  lq_expr_parse(store, wrapped, LQ_SYNTAX_OLD, err);
+
+    lq_store_free(store);
+    return parses ? 0 : lq_fail_prefix(err, "bad constraint \"%.*s\"", LQ_STR_ARG(text));
+}
+
+int selection_add_constraint(struct selection *selection, const char *text, lq_error *err)
+{
+    lq_buf *all = &selection->constraint;
+
+    if (all->len > 0)
+        lq_buf_text(all, " && ");
+
+    size_t start = all->len;
+
+    lq_buf_printf(all, "(%s)", text);
+    if (lq_buf_check(all, err) < 0)
+        return -1;
+    return check_constraint(lq_str_of(text), lq_str_from(lq_buf_view(all), start), err);
+}
+
+void selection_free(struct selection *selection)
+{
+    free(selection->ids.items);
+    lq_buf_free(&selection->owners);
+    lq_buf_free(&selection->constraint);
+}

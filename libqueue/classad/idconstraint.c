@@ -1,0 +1,93 @@
+/* A set of job ids as a constraint: a decision tree, first on the cluster and then on the proc. */
+#include <stdlib.h>
+
+#include "queue/jobid.h"
+
+/* Consecutive clusters that hold the same procs, as the nodes of a DAG do. */
+typedef struct {
+    int32_t first, last;
+    const lq_id_range *procs;
+    size_t count;
+} block;
+
+typedef struct {
+    block *items;
+    size_t count, cap;
+} block_list;
+
+static void print_between(lq_buf *out, const char *name, int32_t first, int32_t last)
+{
+    if (first == last)
+        lq_buf_printf(out, "%s==%d", name, first);
+    else
+        lq_buf_printf(out, "%s>=%d&&%s<=%d", name, first, name, last);
+}
+
+static void print_procs(lq_buf *out, const lq_id_range *ranges, size_t count)
+{
+    size_t half = count / 2;
+
+    /* A cluster ad has no ProcId. */
+    const char *proc = ranges->first == LQ_CLUSTER_AD ? "(ProcId?:-1)" : "ProcId";
+
+    if (count == 1) {
+        print_between(out, proc, ranges->first, ranges->last);
+        return;
+    }
+    lq_buf_printf(out, "(%s<%d?", proc, ranges[half].first);
+    print_procs(out, ranges, half);
+    lq_buf_char(out, ':');
+    print_procs(out, ranges + half, count - half);
+    lq_buf_char(out, ')');
+}
+
+static void print_blocks(lq_buf *out, const block *blocks, size_t count)
+{
+    size_t half = count / 2;
+
+    lq_buf_char(out, '(');
+    if (count > 1) {
+        lq_buf_printf(out, "ClusterId<%d?", blocks[half].first);
+        print_blocks(out, blocks, half);
+        lq_buf_char(out, ':');
+        print_blocks(out, blocks + half, count - half);
+    } else {
+        print_between(out, "ClusterId", blocks->first, blocks->last);
+        if (blocks->procs->first != LQ_CLUSTER_AD || blocks->procs->last != INT32_MAX) {
+            lq_buf_text(out, "&&");
+            print_procs(out, blocks->procs, blocks->count);
+        }
+    }
+    lq_buf_char(out, ')');
+}
+
+static bool continues(const block *before, const block *next)
+{
+    if (next->first - 1 != before->last || next->count != before->count)
+        return false;
+    for (size_t i = 0; i < next->count; i++)
+        if (next->procs[i].first != before->procs[i].first || next->procs[i].last != before->procs[i].last)
+            return false;
+    return true;
+}
+
+void lq_ids_constraint(lq_buf *out, const lq_ids *ids)
+{
+    block_list blocks = { 0 };
+
+    for (size_t i = 0; i < ids->count && !out->failed;) {
+        block next = { ids->items[i].cluster, ids->items[i].cluster, &ids->items[i], 0 };
+
+        for (; i < ids->count && ids->items[i].cluster == next.first; i++)
+            next.count++;
+        if (blocks.count > 0 && continues(&blocks.items[blocks.count - 1], &next))
+            blocks.items[blocks.count - 1].last = next.last;
+        else if (!LQ_PUSH(&blocks, next))
+            out->failed = true;
+    }
+    if (blocks.count > 0)
+        print_blocks(out, blocks.items, blocks.count);
+    else
+        lq_buf_text(out, "false");
+    free(blocks.items);
+}
