@@ -1,47 +1,73 @@
 /* Reading the text files that people save. */
+#include "util/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "queue/buf.h"
-
 enum { CHUNK = 1 << 16 };
 
-static int read_all(lq_buf *buf, int fd, size_t limit, lq_error *err)
+static int unreadable(const lq_text_file *file, const char *cause, lq_error *err)
 {
+    return lq_fail(err, LQ_E_INPUT, "cannot read %s: %s", file->name, cause);
+}
+
+int lq_text_open(lq_text_file *file, const char *path, lq_error *err)
+{
+    bool is_input = strcmp(path, "-") == 0;
+
+    *file = (lq_text_file){ .name = is_input ? "standard input" : path,
+                            .fd = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC),
+                            .is_input = is_input };
+    return file->fd < 0 ? unreadable(file, strerror(errno), err) : 0;
+}
+
+int lq_text_read(lq_text_file *file, lq_buf *buf, size_t wanted, lq_error *err)
+{
+    static const char mark[] = { '\xef', '\xbb', '\xbf' };
     size_t start = buf->len;
 
-    while (lq_buf_reserve(buf, CHUNK)) {
-        ssize_t got = read(fd, buf->data + buf->len, CHUNK);
+    while (!file->ended && buf->len - start < wanted + sizeof mark) {
+        if (!lq_buf_reserve(buf, CHUNK))
+            return lq_fail_memory(err);
 
-        if (got == 0)
-            return 0;
+        ssize_t got = read(file->fd, buf->data + buf->len, CHUNK);
+
         if (got < 0)
-            return lq_fail(err, LQ_E_INPUT, "%s", strerror(errno));
+            return unreadable(file, strerror(errno), err);
         if (memchr(buf->data + buf->len, '\0', (size_t)got))
-            return lq_fail(err, LQ_E_INPUT, "it holds NUL bytes, as UTF-16 does; save it as UTF-8 text");
+            return unreadable(file, "it holds NUL bytes, as UTF-16 does; save it as UTF-8 text", err);
         buf->len += (size_t)got;
-        if (buf->len - start > limit)
-            return lq_fail(err, LQ_E_INPUT, "it is longer than the limit of %zu bytes", limit);
+        file->ended = got == 0;
     }
-    return lq_fail_memory(err);
+    if (!file->started && buf->len - start >= sizeof mark &&
+        memcmp(buf->data + start, mark, sizeof mark) == 0) {
+        buf->len -= sizeof mark;
+        memmove(buf->data + start, buf->data + start + sizeof mark, buf->len - start);
+    }
+    file->started = true;
+    return 0;
+}
+
+void lq_text_close(lq_text_file *file)
+{
+    if (!file->is_input)
+        close(file->fd);
 }
 
 int lq_buf_read_text(lq_buf *buf, const char *path, size_t limit, lq_error *err)
 {
-    static const char mark[] = { '\xef', '\xbb', '\xbf' };
-    bool is_input = strcmp(path, "-") == 0;
-    int fd = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    lq_text_file file;
     size_t start = buf->len;
-    int rc = fd < 0 ? lq_fail(err, LQ_E_INPUT, "%s", strerror(errno)) : read_all(buf, fd, limit, err);
 
-    if (fd >= 0 && !is_input)
-        close(fd);
-    if (rc < 0)
-        return lq_fail_prefix(err, "cannot read %s", is_input ? "standard input" : path);
-    if (buf->len - start >= sizeof mark && memcmp(buf->data + start, mark, sizeof mark) == 0) {
-        buf->len -= sizeof mark;
-        memmove(buf->data + start, buf->data + start + sizeof mark, buf->len - start);
-    }
-    return 0;
+    if (lq_text_open(&file, path, err) < 0)
+        return -1;
+
+    int rc = lq_text_read(&file, buf, limit + 1, err);
+
+    if (rc == 0 && buf->len - start > limit)
+        rc = lq_fail(err, LQ_E_INPUT, "cannot read %s: it is longer than the limit of %zu bytes", file.name,
+                     limit);
+    lq_text_close(&file);
+    return rc;
 }
