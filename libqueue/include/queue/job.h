@@ -1,0 +1,52 @@
+/* What a job's resource requests mean: their names and units, and the clauses that follow from them. */
+#ifndef QUEUE_JOB_H
+#define QUEUE_JOB_H
+
+#include "queue/classad.h"
+
+/* Append the attribute that a name stands for: RequestMemory for request_memory or for REQUESTMEMORY. */
+void lq_request_spelling(lq_buf *out, lq_str name);
+/* The resource of an attribute such as RequestGPUs. False for any other attribute. */
+bool lq_request_tag(lq_str name, lq_str *tag);
+/* Cpus, Memory and Disk: every job needs these requests, and slots enforce them without any clause. */
+bool lq_request_is_basic(lq_str tag);
+/* The standard attribute that this request is most likely a slip for, or NULL. */
+const char *lq_request_near_miss(lq_str name);
+/*
+ * If the attribute holds a size and the text is one, such as 4GB, 4 GiB or "4g", append it as a whole
+ * number of the attribute's own unit. The name may have any spelling.
+ */
+void lq_request_size(lq_str name, lq_str text, lq_buf *number);
+
+/* For LQ_PUSH. Starts as { 0 }; free(items) releases it. */
+typedef struct {
+    const char **items;
+    size_t count, cap;
+} lq_texts;
+
+typedef struct {
+    const lq_name *name;     /* NULL if nothing changes */
+    const lq_attr *value;    /* NULL removes the attribute */
+    lq_texts dropped, added; /* clauses */
+} lq_derived;
+
+/* Its texts and attributes belong to the store. */
+typedef struct {
+    lq_derived gpu_filter;   /* RequireGPUs */
+    lq_derived requirements; /* or the attribute that a transform moved it to */
+    bool essential;          /* without the new Requirements, the edit would not work */
+    bool guessed;            /* submit's clauses could not be told from the site's for sure */
+    lq_texts notes;
+    lq_names reads; /* ads that agree on these attributes have the same derivation */
+} lq_derivation;
+
+/* Add what lq_rederive reads, apart from attributes that these refer to. Nothing, if it has no work. */
+int lq_rederive_inputs(const lq_names *edited, lq_names *inputs, lq_error *err);
+/*
+ * Work out what submit would have generated for `job`, whose attributes `edited` have just been set or
+ * removed. Only clauses that submit generates from requests can change. Free *out even on failure.
+ */
+int lq_rederive(lq_store *store, const lq_ad *job, const lq_names *edited, lq_derivation *out, lq_error *err);
+void lq_derivation_free(lq_derivation *derivation);
+
+#endif

@@ -1,0 +1,181 @@
+/*
+ * Submit writes: the user's and the site's clause, platform clauses, the block, then file transfer and the
+ * like. The first two may look like any of the others, and transforms may add to either end or wrap the
+ * whole, so position decides.
+ */
+#include "job/locate.h"
+
+#include <stdlib.h>
+
+#include "job/request.h"
+
+enum { DEEPEST = 64, MOST_REFERENCES = 256 };
+
+typedef struct {
+    lq_view *view;
+    lq_names followed;
+    lq_block *best;
+} search;
+
+static bool is_for(const lq_clause *clause, lq_resource resource)
+{
+    return clause->request && lq_resource_of(lq_request_resource(clause->request)) == resource;
+}
+
+/* A first operand in parentheses can only be the user's or the site's. */
+static bool is_platform(const lq_clauses *chain, size_t i)
+{
+    return i < chain->count && chain->items[i].shape == LQ_SHAPE_PLATFORM &&
+           (i > 0 || chain->items[i].expr->kind != LQ_EXPR_PARENS);
+}
+
+/* The index of submit's transfer clause, or the length of the chain. The first two may be lookalikes. */
+static size_t transfer_index(const lq_clauses *chain)
+{
+    for (size_t i = 2; i < chain->count; i++)
+        if (chain->items[i].shape == LQ_SHAPE_TRANSFER)
+            return i;
+    return chain->count;
+}
+
+typedef enum {
+    NO_SIGN,
+    BEFORE_TRANSFER,
+    OTHER_REQUEST,
+    AFTER_PLATFORM,
+    MEMORY,
+    DISK,
+    PLATFORM_AND_SIZE
+} sign;
+
+/* What suggests that the block starts at this operand, which is not the first. */
+static sign sign_at(const lq_clauses *chain, size_t i)
+{
+    static const lq_clause end = { 0 };
+    const lq_clause *clause = i < chain->count ? &chain->items[i] : &end;
+    sign size = is_for(clause, LQ_DISK) ? DISK : is_for(clause, LQ_MEMORY) ? MEMORY : NO_SIGN;
+
+    if (is_platform(chain, i - 1))
+        return size != NO_SIGN ? PLATFORM_AND_SIZE : AFTER_PLATFORM;
+    /* The site's clause stands right before the platform clauses. */
+    if (is_platform(chain, i + 1) || (i > 1 && chain->items[i - 1].shape == LQ_SHAPE_VM))
+        return NO_SIGN;
+    if (clause->request)
+        return size != NO_SIGN ? size : OTHER_REQUEST;
+    return clause->shape == LQ_SHAPE_TRANSFER ? BEFORE_TRANSFER : NO_SIGN;
+}
+
+static bool continues(const lq_clause *before, const lq_clause *next)
+{
+    return next->request && (lq_clause_order(before, next) < 0 ||
+                             (before->shape == LQ_SHAPE_VM && next->shape == LQ_SHAPE_VM));
+}
+
+static void place_in_chain(lq_block *block)
+{
+    const lq_clauses *chain = &block->clauses;
+    size_t transfer = transfer_index(chain);
+    sign best = NO_SIGN;
+
+    for (size_t i = 1; i <= transfer; i++) {
+        sign found = sign_at(chain, i);
+
+        /* Lookalikes of a landmark come before it; but of a run of other requests we want the start. */
+        if (found > best || (found == best && found > OTHER_REQUEST)) {
+            best = found;
+            block->start = i;
+        }
+    }
+    block->end = block->start;
+    if (block->end < chain->count && chain->items[block->end].request)
+        while (++block->end < chain->count &&
+               continues(&chain->items[block->end - 1], &chain->items[block->end]))
+            ;
+    if (best >= DISK || (best >= AFTER_PLATFORM && transfer < chain->count))
+        block->certainty = LQ_BLOCK_FIRM;
+    else if (best == MEMORY || (best == AFTER_PLATFORM && (block->depth == 0 || block->end > block->start)))
+        block->certainty = LQ_BLOCK_LIKELY;
+    else
+        block->certainty = best == NO_SIGN ? LQ_BLOCK_NONE : LQ_BLOCK_GUESSED;
+}
+
+/* The outermost place wins, unless it is in doubt and a deeper one is not. */
+static int compare_places(const lq_block *a, const lq_block *b)
+{
+    int firmer = (a->certainty == LQ_BLOCK_FIRM) - (b->certainty == LQ_BLOCK_FIRM);
+
+    if (b->certainty == LQ_BLOCK_NONE)
+        return 1;
+    if (firmer != 0)
+        return firmer;
+    return a->depth != b->depth ? (a->depth < b->depth ? 1 : -1) : (int)a->certainty - (int)b->certainty;
+}
+
+static const lq_name *job_reference(const lq_expr *expr)
+{
+    if (expr->kind != LQ_EXPR_REF)
+        return NULL;
+
+    const lq_expr *scope = expr->count > 0 ? expr->args[0] : NULL;
+
+    return !scope || (scope->kind == LQ_EXPR_REF && scope->count == 0 &&
+                      strcasecmp(scope->name->text, "MY") == 0)
+               ? expr->name
+               : NULL;
+}
+
+static int look_in(search *s, const lq_name *holder, const lq_expr *expr, unsigned depth, lq_error *err);
+
+static int follow(search *s, const lq_name *name, unsigned depth, lq_error *err)
+{
+    if (lq_names_has(&s->followed, name) || s->followed.count >= MOST_REFERENCES)
+        return 0;
+    if (!LQ_PUSH(&s->followed, name))
+        return lq_fail_memory(err);
+
+    const lq_expr *expr = lq_view_get(s->view, name);
+
+    return expr ? look_in(s, name, expr, depth, err) : 0;
+}
+
+static int look_in(search *s, const lq_name *holder, const lq_expr *expr, unsigned depth, lq_error *err)
+{
+    if (depth > DEEPEST)
+        return 0;
+    if (expr->kind == LQ_EXPR_PARENS)
+        return look_in(s, holder, expr->args[0], depth + 1, err);
+    if (job_reference(expr))
+        return follow(s, expr->name, depth + 1, err);
+    if (expr->kind != LQ_EXPR_AND && expr->kind != LQ_EXPR_OR)
+        return 0;
+
+    lq_block here = { .holder = holder, .chain = expr, .depth = depth };
+    int rc = lq_clauses_split(expr, expr->kind, &here.clauses, err);
+
+    if (rc == 0 && expr->kind == LQ_EXPR_AND && (rc = lq_clauses_recognise(&here.clauses, err)) == 0)
+        place_in_chain(&here);
+    for (size_t i = 0; rc == 0 && here.certainty != LQ_BLOCK_FIRM && i < here.clauses.count; i++)
+        if (here.clauses.items[i].shape == LQ_SHAPE_NONE)
+            rc = look_in(s, holder, here.clauses.items[i].expr, depth + 1, err);
+
+    int order = here.certainty == LQ_BLOCK_NONE ? -1 : compare_places(&here, s->best);
+
+    s->best->several |= order == 0;
+    free(order > 0 ? s->best->clauses.items : here.clauses.items);
+    if (order > 0)
+        *s->best = here;
+    return rc;
+}
+
+int lq_block_find(lq_view *view, lq_block *block, lq_error *err)
+{
+    const lq_name *requirements = lq_name_of(LQ_STR("Requirements"));
+    search s = { .view = view, .best = block };
+
+    *block = (lq_block){ 0 };
+
+    int rc = requirements ? follow(&s, requirements, 0, err) : lq_fail_memory(err);
+
+    free(s.followed.items);
+    return rc;
+}

@@ -1,0 +1,27 @@
+/* Finding the resource block: the run of clauses that submit made from the requests. */
+#ifndef JOB_LOCATE_H
+#define JOB_LOCATE_H
+
+#include "job/shape.h"
+#include "job/view.h"
+
+typedef enum {
+    LQ_BLOCK_NONE,
+    LQ_BLOCK_GUESSED, /* the clauses might as well be the site's or the user's */
+    LQ_BLOCK_LIKELY,  /* one landmark: a platform clause, or the memory clause */
+    LQ_BLOCK_FIRM
+} lq_certainty;
+
+typedef struct {
+    lq_certainty certainty;
+    const lq_name *holder; /* Requirements, or an attribute that it refers to */
+    const lq_expr *chain;
+    lq_clauses clauses; /* of the chain; the caller frees the items */
+    size_t start, end;
+    unsigned depth;
+    bool several; /* another place is just as good */
+} lq_block;
+
+int lq_block_find(lq_view *view, lq_block *block, lq_error *err);
+
+#endif

@@ -1,0 +1,163 @@
+#include "job/shape.h"
+
+#include <ctype.h>
+
+#include "job/request.h"
+
+/*
+ * Clauses as they print. @ stands for the request and * for its resource, # for the inside of a string and
+ * $ for any rest. The first row of a shape is the one that is written.
+ */
+static const struct row {
+    lq_shape shape;
+    const char *text;
+    const char *request; /* where the text has no @ */
+} rows[] = {
+    { LQ_SHAPE_AMOUNT, "(TARGET.* >= @)", NULL },
+    { LQ_SHAPE_DEVICES, "(countMatches(MY.Require*,TARGET.Available*) >= @)", NULL },
+    { LQ_SHAPE_PATTERN, "regexp(@,TARGET.*)", NULL },
+    { LQ_SHAPE_DISK_IF_OLD,
+      "(versionGE(split(TARGET.CondorVersion)[1],\"25.12.0\") || (TARGET.Disk >= RequestDisk))",
+      "RequestDisk" },
+    { LQ_SHAPE_DISK_USAGE, "(TARGET.Disk >= DiskUsage)", "RequestDisk" },
+    { LQ_SHAPE_TOTAL_DISK, "(TARGET.TotalDisk >= DiskUsage)", "RequestDisk" },
+    { LQ_SHAPE_VM, "(TARGET.TotalMemory >= MY.JobVMMemory)", "RequestMemory" },
+    { LQ_SHAPE_VM, "(TARGET.VM_Memory >= MY.JobVMMemory)", "RequestMemory" },
+    { LQ_SHAPE_VM, "TARGET.VM_HardwareVT", "RequestMemory" },
+    { LQ_SHAPE_VM, "TARGET.VM_Networking", "RequestMemory" },
+    { LQ_SHAPE_VM, "stringListIMember(JobVMNetworkingType,TARGET.VM_Networking_Types,\",\")",
+      "RequestMemory" },
+    { LQ_SHAPE_PLATFORM, "(TARGET.Arch == \"#\")", NULL },
+    { LQ_SHAPE_PLATFORM, "(TARGET.OpSys == \"#\")", NULL },
+    { LQ_SHAPE_PLATFORM, "TARGET.HasJava", NULL },
+    { LQ_SHAPE_PLATFORM, "TARGET.HasDocker", NULL },
+    { LQ_SHAPE_PLATFORM, "StringListMember(My.DockerNetworkType,TARGET.DockerNetworks)", NULL },
+    { LQ_SHAPE_PLATFORM, "TARGET.HasContainer", NULL },
+    { LQ_SHAPE_PLATFORM, "TARGET.HasDockerURL", NULL },
+    { LQ_SHAPE_PLATFORM, "TARGET.HasDockerRepo", NULL },
+    { LQ_SHAPE_PLATFORM, "TARGET.HasSIF", NULL },
+    { LQ_SHAPE_PLATFORM, "TARGET.HasSandboxImage", NULL },
+    { LQ_SHAPE_PLATFORM, "(TARGET.HasVM =?= true)", NULL },
+    { LQ_SHAPE_PLATFORM, "(TARGET.VM_Type == MY.JobVMType)", NULL },
+    { LQ_SHAPE_PLATFORM, "(TARGET.VM_AvailNum > 0)", NULL },
+    { LQ_SHAPE_PLATFORM, "((MY.VM_CkptMac =?= undefined) || $", NULL },
+    { LQ_SHAPE_TRANSFER, "(TARGET.FileSystemDomain == MY.FileSystemDomain)", NULL },
+    { LQ_SHAPE_TRANSFER, "((TARGET.FileSystemDomain == MY.FileSystemDomain) || (TARGET.Has$", NULL },
+    { LQ_SHAPE_TRANSFER, "(TARGET.HasFileTransfer)", NULL },
+    { LQ_SHAPE_TRANSFER, "(TARGET.HasFileTransfer && $", NULL },
+    { LQ_SHAPE_TRANSFER, "(TARGET.HasJobTransferPlugins$", NULL },
+};
+
+static lq_str take_word(lq_str *text)
+{
+    lq_str word = { text->ptr, 0 };
+
+    while (word.len < text->len && (isalnum((unsigned char)word.ptr[word.len]) || word.ptr[word.len] == '_'))
+        word.len++;
+    *text = lq_str_from(*text, word.len);
+    return word;
+}
+
+/* Every * and @ of a clause must be about the same resource. */
+static bool agree(lq_str *tag, lq_str found)
+{
+    if (!tag->ptr)
+        *tag = found;
+    return lq_str_casecmp(*tag, found) == 0;
+}
+
+static bool matches(const char *pattern, lq_str text, lq_str *request)
+{
+    lq_str tag = { 0 }, found;
+
+    for (; *pattern && *pattern != '$'; pattern++) {
+        if (*pattern == '*') {
+            if (!agree(&tag, take_word(&text)))
+                return false;
+        } else if (*pattern == '@') {
+            *request = take_word(&text);
+            if (!lq_request_tag(*request, &found) || !agree(&tag, found))
+                return false;
+        } else if (*pattern == '#') {
+            while (text.len > 0 && text.ptr[0] != '"')
+                text = lq_str_from(text, 1);
+        } else if (lq_str_has_caseprefix(text, (lq_str){ pattern, 1 })) {
+            text = lq_str_from(text, 1);
+        } else {
+            return false;
+        }
+    }
+    return *pattern == '$' || text.len == 0;
+}
+
+static bool recognise(lq_clause *clause, lq_str text)
+{
+    for (const struct row *row = rows; row < rows + LQ_COUNT(rows); row++) {
+        lq_str request = row->request ? lq_str_of(row->request) : (lq_str){ 0 };
+
+        if (matches(row->text, text, &request)) {
+            clause->shape = row->shape;
+            return !request.ptr || (clause->request = lq_name_of(request));
+        }
+    }
+    return true;
+}
+
+int lq_clauses_recognise(lq_clauses *clauses, lq_error *err)
+{
+    lq_buf text = { 0 };
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < clauses->count; i++) {
+        text.len = 0;
+        lq_expr_print(&text, clauses->items[i].expr, LQ_SYNTAX_OLD);
+        ok = !text.failed && recognise(&clauses->items[i], lq_buf_view(&text));
+    }
+    lq_buf_free(&text);
+    return ok ? 0 : lq_fail_memory(err);
+}
+
+int lq_clauses_split(const lq_expr *expr, lq_expr_kind op, lq_clauses *clauses, lq_error *err)
+{
+    size_t first = clauses->count;
+
+    /* The chain leans left, so its operands are met from the right. */
+    for (bool more = true; more;) {
+        more = expr->kind == op;
+        if (!LQ_PUSH(clauses, ((lq_clause){ .expr = more ? expr->args[1] : expr })))
+            return lq_fail_memory(err);
+        if (more)
+            expr = expr->args[0];
+    }
+    for (size_t last = clauses->count - 1; first < last; first++, last--) {
+        lq_clause swapped = clauses->items[first];
+
+        clauses->items[first] = clauses->items[last];
+        clauses->items[last] = swapped;
+    }
+    return 0;
+}
+
+int lq_clause_order(const lq_clause *a, const lq_clause *b)
+{
+    lq_str tag_a = lq_request_resource(a->request), tag_b = lq_request_resource(b->request);
+    int order = (int)lq_resource_of(tag_a) - (int)lq_resource_of(tag_b);
+
+    return order != 0 ? order : lq_str_casecmp(tag_a, tag_b);
+}
+
+void lq_shape_print(lq_buf *out, lq_shape shape, const lq_name *request)
+{
+    const struct row *row = rows;
+
+    while (row->shape != shape)
+        row++;
+    for (const char *c = row->text; *c; c++) {
+        if (*c == '*')
+            lq_buf_str(out, lq_request_resource(request));
+        else if (*c == '@')
+            lq_buf_str(out, lq_name_str(request));
+        else
+            lq_buf_char(out, *c);
+    }
+}
