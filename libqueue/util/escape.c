@@ -70,7 +70,7 @@ void lq_buf_json(lq_buf *buf, lq_str text)
         else if (known)
             lq_buf_printf(buf, "\\%c", letters[known - special]);
         else
-            lq_buf_printf(buf, "\\u%04x", (unsigned)code);
+            lq_buf_printf(buf, "\\u%04X", (unsigned)code);
         text = lq_str_from(text, len + (len == 0));
     }
     lq_buf_char(buf, '"');
