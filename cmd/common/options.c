@@ -5,7 +5,7 @@ enum { OPTION_HELP = -2, OPTION_VERSION = -3, HELP_COLUMN = 24 };
 
 static const struct option_spec shared_options[] = {
     { OPTION_HELP, "help", 1, NULL, true, "Show this text" },
-    { OPTION_VERSION, "version", 4, NULL, false, "Show the version" },
+    { OPTION_VERSION, "version", 1, NULL, false, "Show the version" },
     { 0 },
 };
 
