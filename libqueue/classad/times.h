@@ -1,0 +1,29 @@
+/* Absolute and relative times, to and from text. */
+#ifndef CLASSAD_TIMES_H
+#define CLASSAD_TIMES_H
+
+#include <time.h>
+
+#include "classad/value.h"
+
+enum { LQ_MINUTE = 60, LQ_HOUR = 60 * LQ_MINUTE, LQ_DAY = 24 * LQ_HOUR };
+
+/* The size of a relative time, in parts. */
+typedef struct {
+    int days, hours, minutes;
+    double seconds;
+} lq_duration;
+
+/* LQ_ERROR if the text, which must end in a NUL, is no such time. */
+lq_value lq_abstime_parse(lq_str text);
+lq_value lq_reltime_parse(lq_str text);
+/* What goes between the quotes of absTime("") or relTime(""). */
+void lq_time_print(lq_buf *out, const lq_value *time);
+
+/* The instant, with the offset that the local zone has then. */
+lq_value lq_abstime_local(int64_t seconds);
+/* The date and time of day at the value's own offset; zeroed if the year is out of range. */
+struct tm lq_abstime_split(const lq_value *time);
+lq_duration lq_reltime_split(double seconds);
+
+#endif
