@@ -2,7 +2,9 @@
 
 enum { USUAL_ARGS = 6 };
 
-static const lq_builtin *const tables[] = { lq_core_builtins };
+static const lq_builtin *const tables[] = { lq_core_builtins,   lq_string_builtins, lq_string_list_builtins,
+                                            lq_regexp_builtins, lq_list_builtins,   lq_number_builtins,
+                                            lq_time_builtins,   lq_job_builtins };
 
 const lq_builtin *lq_builtin_at(size_t index)
 {

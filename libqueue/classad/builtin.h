@@ -7,7 +7,7 @@
 typedef struct {
     lq_evaluation *ev;
     const lq_expr *const *exprs;
-    const lq_value *args; /* as the signature says */
+    lq_value *args; /* as the signature says; the function may overwrite them */
     uint32_t count;
     int variant;
 } lq_call;
@@ -45,8 +45,5 @@ static inline const char *lq_text_arg(const lq_call *call, uint32_t index, const
 {
     return index < call->count && call->args[index].type == LQ_STRING ? call->args[index].string.ptr : absent;
 }
-
-/* Cut the next item off a string list, which ends in a NUL. Items are trimmed, and never empty. */
-bool lq_next_list_item(lq_evaluation *ev, lq_str *rest, const char *separators, lq_str *item);
 
 #endif

@@ -157,6 +157,21 @@ lq_value lq_evaluate_item(lq_evaluation *ev, const lq_value *list, uint32_t inde
                                                                                        : LQ_ERROR_VALUE;
 }
 
+lq_value lq_evaluate_text(lq_evaluation *ev, lq_str text, const lq_scope *scope)
+{
+    lq_error err;
+
+    if (!lq_spend_bytes(ev, (text.len + 1) * sizeof(lq_expr)))
+        return LQ_ERROR_VALUE;
+
+    const lq_expr *expr = lq_expr_parse_scratch(ev->scratch, text, LQ_SYNTAX_NEW, &err);
+
+    if (expr)
+        return lq_evaluate_in(ev, (lq_binding){ expr, scope }, scope);
+    ev->scratch->failed |= err.code == LQ_E_MEMORY;
+    return LQ_ERROR_VALUE;
+}
+
 /* An attribute that needs its own value finds it undefined. */
 static lq_value evaluate_formula(lq_evaluation *ev, lq_binding found)
 {
@@ -319,6 +334,7 @@ static lq_value evaluate_node(lq_evaluation *ev, const lq_expr *expr)
     }
     if (expr->count == 0)
         return value_of(ev, look_up_bare(ev, expr->name));
+    /* TARGET.x is too short a chain to be worth it. */
     if (expr->args[0]->kind > LQ_EXPR_REF && lq_is_link(expr) && lq_is_link(expr->args[0]))
         return evaluate_chain(ev, expr);
 

@@ -42,6 +42,8 @@ typedef struct {
 lq_value lq_evaluate(lq_evaluation *ev, const lq_expr *expr);
 /* Evaluate with names looked up in `scope`, which need not be the binding's own. */
 lq_value lq_evaluate_in(lq_evaluation *ev, lq_binding binding, const lq_scope *scope);
+/* The text is in new syntax. */
+lq_value lq_evaluate_text(lq_evaluation *ev, lq_str text, const lq_scope *scope);
 /* Functions look up the names in a list's items where the call is, not where the list is. */
 lq_value lq_evaluate_item(lq_evaluation *ev, const lq_value *list, uint32_t index);
 
@@ -77,6 +79,8 @@ void *lq_eval_alloc(lq_evaluation *ev, size_t size);
 lq_value lq_make_string(lq_evaluation *ev, lq_str text);
 /* The contents of ev->text, which is left empty. */
 lq_value lq_take_text(lq_evaluation *ev);
+/* Empty ev->text, and give an error. */
+lq_value lq_drop_text(lq_evaluation *ev);
 /* As string(), real() and int() convert: undefined stays so, and what cannot be converted is an error. */
 lq_value lq_to_string(lq_evaluation *ev, const lq_value *value);
 lq_value lq_to_real(const lq_value *value);

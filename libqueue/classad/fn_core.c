@@ -41,19 +41,7 @@ static lq_value if_then_else(const lq_call *call)
 
 static lq_value evaluate_text(const lq_call *call)
 {
-    lq_evaluation *ev = call->ev;
-    lq_str text = call->args[0].string;
-    lq_error err;
-
-    if (!lq_spend_bytes(ev, (text.len + 1) * sizeof(lq_expr)))
-        return LQ_ERROR_VALUE;
-
-    const lq_expr *expr = lq_expr_parse_scratch(ev->scratch, text, LQ_SYNTAX_NEW, &err);
-
-    if (expr)
-        return lq_evaluate_in(ev, (lq_binding){ expr, ev->scope }, ev->scope);
-    ev->scratch->failed |= err.code == LQ_E_MEMORY;
-    return LQ_ERROR_VALUE;
+    return lq_evaluate_text(call->ev, call->args[0].string, call->ev->scope);
 }
 
 static bool is_reference(const lq_expr *expr)

@@ -99,9 +99,8 @@ static lq_value time_arithmetic(lq_expr_kind kind, const lq_value *a, const lq_v
         return lq_reltime((double)int_arithmetic(kind, a->abstime.seconds, b->abstime.seconds).integer);
     if (scaling && a->type == LQ_RELTIME && (b->type == LQ_INT || b->type == LQ_REAL))
         return lq_reltime(real_arithmetic(kind, a->real, as_real(b)));
-    if ((kind == LQ_EXPR_ADD || kind == LQ_EXPR_MULTIPLY) &&
-        (a->type == LQ_RELTIME) != (b->type == LQ_RELTIME) &&
-        (a->type == LQ_RELTIME ? b->type == LQ_ABSTIME : a->type != LQ_ABSTIME))
+    if ((kind == LQ_EXPR_ADD && a->type == LQ_RELTIME && b->type == LQ_ABSTIME) ||
+        (kind == LQ_EXPR_MULTIPLY && lq_is_number(a)))
         return time_arithmetic(kind, b, a);
     return LQ_ERROR_VALUE;
 }

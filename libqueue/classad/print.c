@@ -221,10 +221,7 @@ static void print_value(printer *p, const lq_value *value)
 static void print_operator(printer *p, lq_expr_kind kind)
 {
     lq_buf_char(p->out, ' ');
-    if (p->syntax == LQ_SYNTAX_NEW && (kind == LQ_EXPR_IS || kind == LQ_EXPR_ISNT))
-        lq_buf_text(p->out, kind == LQ_EXPR_IS ? "is" : "isnt");
-    else
-        lq_buf_text(p->out, lq_operators[kind].text);
+    lq_buf_text(p->out, lq_operator_text(kind, p->syntax));
 }
 
 static void print_between(printer *p, const char *before, const lq_expr *expr, const char *after)

@@ -19,13 +19,19 @@ struct tm lq_abstime_split(const lq_value *time)
     return gmtime_r(&shifted, &parts) ? parts : (struct tm){ 0 };
 }
 
+lq_duration lq_duration_of(int32_t seconds)
+{
+    return (lq_duration){ seconds / LQ_DAY, seconds % LQ_DAY / LQ_HOUR, seconds % LQ_HOUR / LQ_MINUTE,
+                          seconds % LQ_MINUTE };
+}
+
 lq_duration lq_reltime_split(double seconds)
 {
     double size = seconds < 0 ? -seconds : seconds;
-    int whole = lq_whole32(size);
+    lq_duration parts = lq_duration_of(lq_whole32(size));
 
-    return (lq_duration){ whole / LQ_DAY, whole % LQ_DAY / LQ_HOUR, whole % LQ_HOUR / LQ_MINUTE,
-                          whole % LQ_MINUTE + (size - floor(size)) };
+    parts.seconds += size - floor(size);
+    return parts;
 }
 
 static void print_abstime(lq_buf *out, const lq_value *time)

@@ -17,6 +17,13 @@ const lq_operator lq_operators[] = {
     [LQ_EXPR_OR] = { "||", 1 },          [LQ_EXPR_ELVIS] = { "?:", 0 }, /* binds as tightly as a subscript */
 };
 
+const char *lq_operator_text(lq_expr_kind kind, lq_syntax syntax)
+{
+    if (syntax == LQ_SYNTAX_NEW && (kind == LQ_EXPR_IS || kind == LQ_EXPR_ISNT))
+        return kind == LQ_EXPR_IS ? "is" : "isnt";
+    return lq_operators[kind].text;
+}
+
 static const struct {
     const char *text;
     lq_word word;

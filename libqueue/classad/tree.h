@@ -12,6 +12,8 @@ typedef struct {
 /* By kind, from LQ_EXPR_PLUS to LQ_EXPR_ELVIS. */
 extern const lq_operator lq_operators[LQ_EXPR_ELVIS + 1];
 
+const char *lq_operator_text(lq_expr_kind kind, lq_syntax syntax);
+
 /* A link is written after its first operand: `a + b`, `a[b]`, `a.b`, `a ? b : c`. */
 static inline bool lq_is_link(const lq_expr *expr)
 {

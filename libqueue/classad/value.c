@@ -44,6 +44,12 @@ lq_value lq_take_text(lq_evaluation *ev)
     return value;
 }
 
+lq_value lq_drop_text(lq_evaluation *ev)
+{
+    ev->text.len = 0;
+    return LQ_ERROR_VALUE;
+}
+
 lq_value lq_to_string(lq_evaluation *ev, const lq_value *value)
 {
     if (value->type == LQ_STRING || value->type == LQ_UNDEFINED || value->type == LQ_ERROR)
