@@ -170,3 +170,23 @@ const lq_attr *lq_ad_attr_at(const lq_ad *ad, size_t index)
 {
     return ad->lines[ad->layout->sorted[index].line];
 }
+
+/* Each pass over the names gives those of one length, and finds the next length. */
+bool lq_ad_walk_next(const lq_ad *ad, lq_ad_walk *walk)
+{
+    while (walk->visited < ad->layout->count) {
+        if (walk->next == ad->layout->count)
+            *walk = (lq_ad_walk){ .visited = walk->visited, .len = walk->longer };
+        walk->index = walk->next++;
+
+        uint32_t len = lq_ad_name_at(ad, walk->index)->len;
+
+        if (len > walk->len && (walk->longer == 0 || len < walk->longer))
+            walk->longer = len;
+        if (len == walk->len) {
+            walk->visited++;
+            return true;
+        }
+    }
+    return false;
+}

@@ -64,6 +64,16 @@ size_t lq_ad_count(const lq_ad *ad);
 const lq_name *lq_ad_name_at(const lq_ad *ad, size_t index);
 const lq_attr *lq_ad_attr_at(const lq_ad *ad, size_t index);
 
+/* A walk in the order that HTCondor 25 gives a nested ad: shorter names first. Starts as { 0 }. */
+typedef struct {
+    size_t index; /* the answer */
+    size_t visited, next;
+    uint32_t len, longer;
+} lq_ad_walk;
+
+/* False after the last attribute. */
+bool lq_ad_walk_next(const lq_ad *ad, lq_ad_walk *walk);
+
 /* False for NULL, a formula or a literal of another type. The string ends in a NUL. */
 bool lq_attr_int(const lq_attr *attr, int64_t *value);
 bool lq_attr_bool(const lq_attr *attr, bool *value);
