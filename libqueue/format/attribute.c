@@ -96,6 +96,7 @@ static void json_value(lq_buf *out, const lq_expr *expr, int indent)
     bool is_ad = expr->kind == LQ_EXPR_AD;
     int inner = indent == ONE_LINE ? ONE_LINE : indent + JSON_INDENT;
     size_t start = out->len;
+    lq_ad_walk walk = { 0 };
 
     if (expr->kind == LQ_EXPR_LITERAL) {
         json_literal(out, literal_of(expr));
@@ -107,11 +108,11 @@ static void json_value(lq_buf *out, const lq_expr *expr, int indent)
         return;
     }
     lq_buf_char(out, is_ad ? '{' : '[');
-    for (size_t i = 0; i < (is_ad ? lq_ad_count(expr->ad) : expr->count); i++) {
+    for (size_t i = 0; is_ad ? lq_ad_walk_next(expr->ad, &walk) : i < expr->count; i++) {
         lq_buf_text(out, i > 0 ? "," : "");
         json_break(out, inner);
         if (is_ad)
-            json_member(out, lq_ad_name_at(expr->ad, i), lq_ad_attr_at(expr->ad, i), inner);
+            json_member(out, lq_ad_name_at(expr->ad, walk.index), lq_ad_attr_at(expr->ad, walk.index), inner);
         else
             json_value(out, expr->args[i], inner);
     }
@@ -248,8 +249,9 @@ static void xml_value(lq_buf *out, const lq_expr *expr, size_t indent)
         lq_buf_text(out, "</l>");
     } else if (expr->kind == LQ_EXPR_AD) {
         lq_buf_text(out, "<c>\n");
-        for (size_t i = 0; i < lq_ad_count(expr->ad); i++)
-            xml_attribute(out, lq_ad_name_at(expr->ad, i), lq_ad_attr_at(expr->ad, i), indent + XML_INDENT);
+        for (lq_ad_walk walk = { 0 }; lq_ad_walk_next(expr->ad, &walk);)
+            xml_attribute(out, lq_ad_name_at(expr->ad, walk.index), lq_ad_attr_at(expr->ad, walk.index),
+                          indent + XML_INDENT);
         lq_buf_repeat(out, ' ', indent);
         lq_buf_text(out, "</c>");
     } else {

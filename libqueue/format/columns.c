@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "classad/tree.h"
 #include "format/attribute.h"
 #include "queue/format.h"
 #include "queue/jobid.h"
@@ -37,7 +38,7 @@ struct lq_columns {
     modifiers modifiers;
     bool headed;
     lq_names names;
-    bool read_any;
+    bool calls_eval;
     lq_store *store;
     lq_arena scratch;
 };
@@ -104,31 +105,20 @@ int lq_columns_set_modifiers(lq_columns *columns, const char *letters, lq_error 
     return 0;
 }
 
-static bool is_named(const lq_expr *expr, const char *name)
+static bool calls_eval(const lq_expr *expr)
 {
-    return strcasecmp(expr->name->text, name) == 0;
-}
-
-/* True where the text does not tell which attributes are read: eval(), or the ad itself as a value. */
-static bool reads_any(const lq_expr *expr)
-{
-    static const char *const whole_ads[] = { "MY", "self", "parent", "root", "toplevel" };
-
-    if (expr->kind == LQ_EXPR_ROOT || (expr->kind == LQ_EXPR_CALL && is_named(expr, "eval")))
-        return true;
-    if (expr->kind == LQ_EXPR_REF && expr->count == 1 && expr->args[0]->kind == LQ_EXPR_REF &&
-        expr->args[0]->count == 0 && is_named(expr->args[0], "MY"))
-        return false;
-    for (size_t i = 0; expr->kind == LQ_EXPR_REF && i < LQ_COUNT(whole_ads); i++)
-        if (is_named(expr, whole_ads[i]))
+    for (;; expr = expr->args[0]) {
+        if (expr->kind == LQ_EXPR_CALL && strcasecmp(expr->name->text, "eval") == 0)
             return true;
-    for (size_t i = 0; expr->kind == LQ_EXPR_AD && i < lq_ad_count(expr->ad); i++)
-        if (reads_any(lq_attr_expr(lq_ad_attr_at(expr->ad, i), NULL)))
-            return true;
-    for (size_t i = 0; i < expr->count; i++)
-        if (reads_any(expr->args[i]))
-            return true;
-    return false;
+        for (size_t i = 0; expr->kind == LQ_EXPR_AD && i < lq_ad_count(expr->ad); i++)
+            if (calls_eval(lq_attr_expr(lq_ad_attr_at(expr->ad, i), NULL)))
+                return true;
+        for (size_t i = 1; i < expr->count; i++)
+            if (calls_eval(expr->args[i]))
+                return true;
+        if (expr->count == 0)
+            return false;
+    }
 }
 
 int lq_columns_add(lq_columns *columns, const char *expression, lq_error *err)
@@ -151,7 +141,7 @@ int lq_columns_add(lq_columns *columns, const char *expression, lq_error *err)
     } else if (set->labels && set->rendering != DURATION && set->rendering != DATE) {
         added.label = added.name->text;
     }
-    columns->read_any |= reads_any(added.expr);
+    columns->calls_eval |= calls_eval |= reads_any(added.expr);
     if (lq_expr_refs(added.expr, LQ_REF_BARE | LQ_REF_MY, &columns->names, err) < 0)
         return -1;
     return LQ_PUSH(columns, added) ? 0 : lq_fail_memory(err);
@@ -164,7 +154,14 @@ const lq_names *lq_columns_names(const lq_columns *columns)
 
 bool lq_columns_read_any(const lq_columns *columns)
 {
-    return columns->read_any;
+    /* MY and its kin are among the names only where they stand for the ad as a whole. */
+    for (size_t i = 0; i < columns->names.count && lq_words_ready(); i++) {
+        lq_word word = lq_word_of(columns->names.items[i]);
+
+        if (word == LQ_WORD_SELF || word == LQ_WORD_PARENT || word == LQ_WORD_ROOT)
+            return true;
+    }
+    return columns->calls_eval;
 }
 
 static bool render_id(lq_buf *out, const lq_ad *ad)
