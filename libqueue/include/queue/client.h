@@ -28,8 +28,10 @@ int lq_schedd_clusters(lq_schedd *schedd, const lq_query *query, lq_store *store
                        lq_error *err);
 
 typedef struct {
-    const char *my_jobs; /* a constraint for the caller's jobs, owned by the schedd; NULL for a superuser */
-    uint64_t jobs;       /* in the whole queue */
+    /* Constraints for the caller's jobs, owned by the schedd; NULL for all jobs, as for a superuser. */
+    const char *my_jobs;     /* those that condor_qedit would edit */
+    const char *listed_jobs; /* those that condor_q would list */
+    uint64_t jobs;           /* in the whole queue */
 } lq_queue_summary;
 
 /* Ask who the schedd takes us for and how long its queue is. It does not walk the queue. */
@@ -51,6 +53,7 @@ void lq_queue_close(lq_queue *queue);
 /*
  * Append the matching jobs, sorted by id, each with its ClusterId and ProcId. It takes the cheapest route:
  * a few listed jobs are fetched without a walk of the queue. A reply that is cut short is a failure.
+ * The case of a projected name may differ from one call to the next.
  */
 int lq_queue_jobs(lq_queue *queue, const lq_query *query, lq_store *store, lq_ads *jobs, lq_error *err);
 /* Append the whole ad of each of these clusters that exists, in the order given. */
@@ -77,7 +80,10 @@ int lq_queue_permitted(lq_queue *queue, lq_permission *checks, size_t count, lq_
  */
 int lq_queue_set(lq_queue *queue, lq_job_id id, const lq_attr *attr, unsigned flags, lq_error *err);
 int lq_queue_delete(lq_queue *queue, lq_job_id id, const lq_name *name, lq_error *err);
-/* Set it on each match, and fail unless exactly `jobs` jobs match. Each call walks the whole queue. */
+/*
+ * Set it on each match, and fail with LQ_E_CONFLICT unless exactly `jobs` jobs match; cluster ads do not
+ * count. Each call walks the whole queue, and does so twice with LQ_SET_CLUSTER and under 1,000 jobs.
+ */
 int lq_queue_set_where(lq_queue *queue, const char *constraint, uint64_t jobs, const lq_attr *attr,
                        unsigned flags, lq_error *err);
 /* Commit and hang up; the queue must still be closed. LQ_E_UNSETTLED if it may or may not have happened. */

@@ -1,0 +1,127 @@
+#include "auth/peer.h"
+
+#include <openssl/crypto.h>
+#include <stdio.h>
+
+enum { SHARED_PORT_CONNECT = 75, DEFAULT_TIMEOUT = 20, MAX_TIMEOUT = 86400 };
+
+static int64_t clamp(int64_t number)
+{
+    return number < 1 ? 1 : number > MAX_TIMEOUT ? MAX_TIMEOUT : number;
+}
+
+int lq_peer_init(lq_peer *peer, lq_config *config, const char *kind, lq_str address, uint16_t default_port,
+                 lq_error *err)
+{
+    int64_t seconds = DEFAULT_TIMEOUT, multiplier = 1;
+    const char *network;
+
+    peer->config = config;
+    if (lq_config_string(config, "PRIVATE_NETWORK_NAME", &network, err) < 0 ||
+        lq_config_int(config, "Q_QUERY_TIMEOUT", &seconds, err) < 0 ||
+        lq_config_int(config, "TIMEOUT_MULTIPLIER", &multiplier, err) < 0 ||
+        lq_config_int(config, "TOOL_TIMEOUT_MULTIPLIER", &multiplier, err) < 0 ||
+        lq_policy_load(&peer->policy, config, err) < 0 || !(peer->store = lq_store_new(err)))
+        return -1;
+    if (lq_address_parse(&peer->address, address, default_port, network, err) < 0)
+        return lq_fail_prefix(err, "cannot use the %s's address", kind);
+    peer->timeout_ms = (int)clamp(clamp(seconds > 0 ? seconds : DEFAULT_TIMEOUT) * clamp(multiplier)) * 1000;
+    lq_buf_printf(&peer->label, "the %s at ", kind);
+    lq_endpoint_print(&peer->label, peer->address.endpoints);
+    lq_buf_cstr(&peer->label);
+    return lq_buf_check(&peer->label, err);
+}
+
+void lq_peer_free(lq_peer *peer)
+{
+    lq_buf_free(&peer->label);
+    lq_store_free(peer->store);
+    OPENSSL_cleanse(&peer->session, sizeof peer->session);
+}
+
+int lq_peer_check(const lq_peer *peer, const lq_stream *stream, lq_error *err)
+{
+    return lq_stream_check(stream, err) < 0 ? lq_fail_prefix(err, "%s", peer->label.data) : 0;
+}
+
+static lq_stream *dial(const lq_peer *peer, lq_error *err)
+{
+    int fd = lq_address_connect(&peer->address, peer->timeout_ms, err);
+    lq_stream *stream = fd < 0 ? NULL : lq_stream_new(fd, peer->timeout_ms, err);
+
+    if (stream && peer->address.sock[0]) {
+        lq_put_int(stream, SHARED_PORT_CONNECT);
+        lq_put_string(stream, lq_str_of(peer->address.sock));
+        lq_put_string(stream, LQ_STR("htq"));
+        lq_put_int(stream, -1); /* no deadline */
+        lq_put_int(stream, 0);  /* no more arguments */
+        lq_put_end(stream);
+        /* The socket is handed on while we make our key. */
+        lq_stream_flush(stream);
+    }
+    return stream;
+}
+
+/* A session serves only the commands that the daemon listed: others may have stricter rules. */
+static bool can_resume(const lq_session *session, const lq_request *request)
+{
+    char number[16];
+
+    snprintf(number, sizeof number, "%d", request->command);
+    return session->id && (session->authenticated || request->authentication != LQ_REQUIRED) &&
+           lq_list_has(session->commands, lq_str_of(number));
+}
+
+static lq_stream *negotiate(lq_peer *peer, lq_request *request, lq_error *err)
+{
+    lq_stream *stream = dial(peer, err);
+
+    if (stream && lq_handshake(peer, stream, request, err) == 0)
+        return stream;
+    lq_stream_free(stream);
+    return NULL;
+}
+
+static lq_stream *open_command(lq_peer *peer, lq_request *request, lq_error *err)
+{
+    lq_stream *stream;
+    lq_error ignored;
+
+    if (can_resume(&peer->session, request)) {
+        int resumed =
+            (stream = dial(peer, err)) ? lq_handshake_resume(peer, stream, request->command, err) : -1;
+
+        if (resumed > 0)
+            return stream;
+        lq_stream_free(stream);
+        peer->session.id = NULL;
+        if (resumed < 0)
+            return NULL;
+    }
+    stream = negotiate(peer, request, err);
+    /* HTCondor 23 hangs up when authentication fails, even where it was only preferred. */
+    if (!stream && request->may_go_anonymous) {
+        request->authentication = LQ_NEVER;
+        stream = negotiate(peer, request, &ignored);
+    }
+    return stream;
+}
+
+lq_stream *lq_peer_command(lq_peer *peer, int command, bool identify, lq_error *err)
+{
+    const lq_policy *policy = &peer->policy;
+    lq_request request = { command, identify ? LQ_REQUIRED : policy->authentication, false };
+    lq_stream *stream = NULL;
+
+    if (identify && policy->authentication == LQ_NEVER)
+        lq_fail(err, LQ_E_DENIED, "this needs authentication, which SEC_CLIENT_AUTHENTICATION forbids");
+    else if (policy->count == 0 && request.authentication == LQ_REQUIRED)
+        lq_fail(err, LQ_E_DENIED,
+                "cannot authenticate: no configured method (%s) is supported; use FS or IDTOKENS",
+                policy->configured);
+    else
+        stream = open_command(peer, &request, err);
+    if (!stream)
+        lq_fail_prefix(err, "%s", peer->label.data);
+    return stream;
+}

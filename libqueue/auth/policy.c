@@ -1,0 +1,89 @@
+#include "auth/policy.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+static const lq_method methods[] = {
+    { "FS", "FS", 4, lq_prove_fs },
+    { "TOKEN", "IDTOKENS IDTOKEN TOKENS TOKEN", 2048, lq_prove_token },
+};
+
+/* HTCondor looks at the first letter only, and takes yes and no as well. */
+static const struct {
+    const char *name, *initials;
+} levels[] = {
+    [LQ_NEVER] = { "NEVER", "NF" },
+    [LQ_OPTIONAL] = { "OPTIONAL", "O" },
+    [LQ_PREFERRED] = { "PREFERRED", "P" },
+    [LQ_REQUIRED] = { "REQUIRED", "RYT" },
+};
+
+const char *lq_level_name(lq_level level)
+{
+    return levels[level].name;
+}
+
+bool lq_list_has(lq_str list, lq_str word)
+{
+    for (lq_str item; lq_str_next_item(&list, ", \t", &item);)
+        if (lq_str_casecmp(item, word) == 0)
+            return true;
+    return false;
+}
+
+static int read_setting(lq_config *config, const char *feature, const char *fallback, const char **value,
+                        lq_error *err)
+{
+    static const char *const scopes[] = { "CLIENT", "DEFAULT" };
+    char name[64];
+
+    for (size_t i = 0; i < LQ_COUNT(scopes); i++) {
+        snprintf(name, sizeof name, "SEC_%s_%s", scopes[i], feature);
+        if (lq_config_string(config, name, value, err) < 0)
+            return -1;
+        if (*value)
+            return 0;
+    }
+    *value = fallback;
+    return 0;
+}
+
+static int read_level(lq_config *config, const char *feature, lq_level *level, lq_error *err)
+{
+    const char *value;
+
+    if (read_setting(config, feature, "OPTIONAL", &value, err) < 0)
+        return -1;
+    for (*level = LQ_NEVER; *level <= LQ_REQUIRED; (*level)++)
+        if (strchr(levels[*level].initials, toupper((unsigned char)value[0])))
+            return 0;
+    return lq_fail(err, LQ_E_INPUT,
+                   "SEC_CLIENT_%s or SEC_DEFAULT_%s is \"%s\", not REQUIRED, PREFERRED, OPTIONAL or NEVER",
+                   feature, feature, value);
+}
+
+int lq_policy_load(lq_policy *policy, lq_config *config, lq_error *err)
+{
+    const char *ciphers;
+    int64_t taken = 0;
+
+    if (read_level(config, "AUTHENTICATION", &policy->authentication, err) < 0 ||
+        read_level(config, "ENCRYPTION", &policy->encryption, err) < 0 ||
+        read_level(config, "INTEGRITY", &policy->integrity, err) < 0 ||
+        read_setting(config, "AUTHENTICATION_METHODS", "FS, IDTOKENS", &policy->configured, err) < 0 ||
+        read_setting(config, "CRYPTO_METHODS", "AES", &ciphers, err) < 0)
+        return -1;
+    if (!lq_list_has(lq_str_of(ciphers), LQ_STR("AES")))
+        return lq_fail(err, LQ_E_INPUT,
+                       "SEC_CLIENT_CRYPTO_METHODS or SEC_DEFAULT_CRYPTO_METHODS is \"%s\", and only AES is "
+                       "supported",
+                       ciphers);
+    policy->count = 0;
+    for (lq_str rest = lq_str_of(policy->configured), word; lq_str_next_item(&rest, ", \t", &word);)
+        for (size_t i = 0; i < LQ_COUNT(methods); i++)
+            if (!(taken & methods[i].bit) && lq_list_has(lq_str_of(methods[i].spellings), word)) {
+                taken |= methods[i].bit;
+                policy->methods[policy->count++] = &methods[i];
+            }
+    return 0;
+}
