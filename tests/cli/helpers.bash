@@ -52,6 +52,32 @@ submit_as() {
     echo "${ids%%.*}"
 }
 
+# through_proxy RULE... -- COMMAND...: run one of our commands with tests/tools/proxy before the schedd.
+through_proxy() {
+    local rules=() folder port sock input pid status=0
+    while [[ $1 != -- ]]; do
+        rules+=("$1")
+        shift
+    done
+    shift
+    export -f as_user as_user1 as_user2 as_admin submit_as
+    folder=$(mktemp -d "$FILE_DIR/proxy.XXXXXX")
+    mkfifo "$folder"/{in,out}
+    proxy "$POOL_PORT" "${rules[@]}" <"$folder/in" >"$folder/out" 2>"$folder/log" &
+    pid=$!
+    exec {input}>"$folder/in"
+    read -r port <"$folder/out"
+    sock=$(sed -n '1s/.*\(sock=[^&>]*\).*/\1/p' "$POOL/spool/.schedd_address")
+    # Channel binding exists to stop just such a relay.
+    _CONDOR_SCHEDD_HOST="<127.0.0.1:$port?$sock>" _CONDOR_SEC_FS_ENFORCE_CHANNEL_BINDING=false "$@" || status=$?
+    exec {input}>&-
+    if ! wait "$pid"; then
+        cat "$folder/log" >&2
+        return 99
+    fi
+    return "$status"
+}
+
 assert_no_sanitizer_report() {
     local reports=("$FILE_DIR"/reports/*)
     [[ -e ${reports[0]} ]] || return 0
