@@ -141,7 +141,7 @@ int lq_columns_add(lq_columns *columns, const char *expression, lq_error *err)
     } else if (set->labels && set->rendering != DURATION && set->rendering != DATE) {
         added.label = added.name->text;
     }
-    columns->calls_eval |= calls_eval |= reads_any(added.expr);
+    columns->calls_eval |= calls_eval(added.expr);
     if (lq_expr_refs(added.expr, LQ_REF_BARE | LQ_REF_MY, &columns->names, err) < 0)
         return -1;
     return LQ_PUSH(columns, added) ? 0 : lq_fail_memory(err);
