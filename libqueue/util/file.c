@@ -55,19 +55,27 @@ void lq_text_close(lq_text_file *file)
         close(file->fd);
 }
 
-int lq_buf_read_text(lq_buf *buf, const char *path, size_t limit, lq_error *err)
+int lq_buf_read_fd(lq_buf *buf, int fd, size_t limit, lq_error *err)
 {
-    lq_text_file file;
+    static const char mark[] = { '\xef', '\xbb', '\xbf' };
     size_t start = buf->len;
 
-    if (lq_text_open(&file, path, err) < 0)
+    if (read_all(buf, fd, limit, err) < 0)
         return -1;
+    if (buf->len - start >= sizeof mark && memcmp(buf->data + start, mark, sizeof mark) == 0) {
+        buf->len -= sizeof mark;
+        memmove(buf->data + start, buf->data + start + sizeof mark, buf->len - start);
+    }
+    return 0;
+}
 
-    int rc = lq_text_read(&file, buf, limit + 1, err);
+int lq_buf_read_text(lq_buf *buf, const char *path, size_t limit, lq_error *err)
+{
+    bool is_input = strcmp(path, "-") == 0;
+    int fd = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    int rc = fd < 0 ? lq_fail(err, LQ_E_INPUT, "%s", strerror(errno)) : lq_buf_read_fd(buf, fd, limit, err);
 
-    if (rc == 0 && buf->len - start > limit)
-        rc = lq_fail(err, LQ_E_INPUT, "cannot read %s: it is longer than the limit of %zu bytes", file.name,
-                     limit);
-    lq_text_close(&file);
-    return rc;
+    if (fd >= 0 && !is_input)
+        close(fd);
+    return rc < 0 ? lq_fail_prefix(err, "cannot read %s", is_input ? "standard input" : path) : 0;
 }
