@@ -1,0 +1,7 @@
+#include "qedit/qedit.h"
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    return cli_main(&cmd_qedit, argv);
+}

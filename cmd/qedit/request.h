@@ -1,0 +1,27 @@
+/* qedit's command line. */
+#ifndef CMD_QEDIT_REQUEST_H
+#define CMD_QEDIT_REQUEST_H
+
+#include "common/cli.h"
+#include "common/selection.h"
+#include "queue/edit.h"
+
+struct request {
+    struct selection selection;
+    lq_ids required; /* jobs named one by one, which must exist */
+    lq_edit edit;
+    const char *name, *pool;
+    const char *jobads;
+    lq_form jobads_form;
+    bool dry_run, verbose, json;
+    enum { EXPECT_JOBS, EXPECT_IDS_OR_EDITS, EXPECT_EDITS } expect;
+    bool input_taken;
+};
+
+extern const struct option_spec qedit_options[];
+
+/* As cli_parse. The request starts as { 0 } and must be freed in any case. */
+int request_parse(struct cli *cli, struct request *request, lq_error *err);
+void request_free(struct request *request);
+
+#endif
