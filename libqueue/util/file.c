@@ -55,27 +55,27 @@ void lq_text_close(lq_text_file *file)
         close(file->fd);
 }
 
-int lq_buf_read_fd(lq_buf *buf, int fd, size_t limit, lq_error *err)
+int lq_text_read_all(lq_text_file *file, lq_buf *buf, size_t limit, lq_error *err)
 {
-    static const char mark[] = { '\xef', '\xbb', '\xbf' };
     size_t start = buf->len;
 
-    if (read_all(buf, fd, limit, err) < 0)
+    if (lq_text_read(file, buf, limit + 1, err) < 0)
         return -1;
-    if (buf->len - start >= sizeof mark && memcmp(buf->data + start, mark, sizeof mark) == 0) {
-        buf->len -= sizeof mark;
-        memmove(buf->data + start, buf->data + start + sizeof mark, buf->len - start);
-    }
+    if (buf->len - start > limit)
+        return lq_fail(err, LQ_E_INPUT, "cannot read %s: it is longer than the limit of %zu bytes",
+                       file->name, limit);
     return 0;
 }
 
 int lq_buf_read_text(lq_buf *buf, const char *path, size_t limit, lq_error *err)
 {
-    bool is_input = strcmp(path, "-") == 0;
-    int fd = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    int rc = fd < 0 ? lq_fail(err, LQ_E_INPUT, "%s", strerror(errno)) : lq_buf_read_fd(buf, fd, limit, err);
+    lq_text_file file;
 
-    if (fd >= 0 && !is_input)
-        close(fd);
-    return rc < 0 ? lq_fail_prefix(err, "cannot read %s", is_input ? "standard input" : path) : 0;
+    if (lq_text_open(&file, path, err) < 0)
+        return -1;
+
+    int rc = lq_text_read_all(&file, buf, limit, err);
+
+    lq_text_close(&file);
+    return rc;
 }

@@ -14,6 +14,8 @@ typedef struct {
 int lq_text_open(lq_text_file *file, const char *path, lq_error *err);
 /* Append at least `wanted` bytes, or all that is left. */
 int lq_text_read(lq_text_file *file, lq_buf *buf, size_t wanted, lq_error *err);
+/* Append all that is left, or refuse more than `limit` bytes. */
+int lq_text_read_all(lq_text_file *file, lq_buf *buf, size_t limit, lq_error *err);
 void lq_text_close(lq_text_file *file);
 
 #endif

@@ -94,8 +94,6 @@ void lq_buf_free(lq_buf *buf);
  * longer than `limit` bytes or holds a NUL (as UTF-16 does) is refused. Messages name the file.
  */
 int lq_buf_read_text(lq_buf *buf, const char *path, size_t limit, lq_error *err);
-/* The same from an open file or pipe, which the caller names in the message. */
-int lq_buf_read_fd(lq_buf *buf, int fd, size_t limit, lq_error *err);
 
 /* Make room for one more element in a malloc'ed array; `items` is the address of its pointer. */
 bool lq_array_grow(void *items, size_t *cap, size_t count, size_t size);
