@@ -1,0 +1,157 @@
+/*
+ * Getting the selected jobs. As in stock, a job is listed if any id or owner names it and every constraint
+ * holds. Naming no id and no owner means the caller's own jobs.
+ */
+#include <stdlib.h>
+
+#include "q/request.h"
+#include "queue/client.h"
+#include "queue/expr.h"
+
+static void require(lq_buf *all, const char *clause, size_t len)
+{
+    if (len > 0)
+        lq_buf_printf(all, "%s(%.*s)", all->len > 0 ? " && " : "", (int)len, clause);
+}
+
+/* Ids alone stay out of the constraint, since there are faster ways to find them. */
+static const lq_ids *describe(const struct selection *selection, lq_buf *constraint)
+{
+    bool has_ids = selection->ids.count > 0;
+    lq_buf named = { 0 };
+
+    if (has_ids && selection->owners.len > 0) {
+        lq_buf_char(&named, '(');
+        lq_ids_constraint(&named, &selection->ids);
+        lq_buf_text(&named, ") || ");
+    }
+    lq_buf_add(&named, selection->owners.data, selection->owners.len);
+    require(constraint, named.data, named.len);
+    require(constraint, selection->constraint.data, selection->constraint.len);
+    constraint->failed |= named.failed;
+    lq_buf_free(&named);
+    return has_ids && selection->owners.len == 0 ? &selection->ids : NULL;
+}
+
+static int keep_matches(lq_ads *jobs, const lq_ids *ids, const lq_expr *constraint, lq_error *err)
+{
+    lq_arena scratch = { 0 };
+    size_t kept = 0;
+
+    for (size_t i = 0; i < jobs->count && !scratch.failed; i++) {
+        const lq_ad *job = jobs->items[i];
+        lq_job_id id;
+
+        if (ids && !(lq_ad_job_id(job, &id) && lq_ids_contain(ids, id)))
+            continue;
+        lq_arena_reset(&scratch);
+
+        lq_value verdict = lq_eval(constraint, job, NULL, &scratch);
+
+        if (lq_value_is_true(&verdict))
+            jobs->items[kept++] = job;
+    }
+    jobs->count = kept;
+
+    int rc = scratch.failed ? lq_fail_memory(err) : 0;
+
+    lq_arena_free(&scratch);
+    return rc;
+}
+
+static void reverse(const lq_ad **ads, size_t from, size_t to)
+{
+    for (; from + 1 < to; from++, to--) {
+        const lq_ad *first = ads[from];
+
+        ads[from] = ads[to - 1];
+        ads[to - 1] = first;
+    }
+}
+
+/* Stock lists ads that have no id last. */
+static int sort_like_stock(lq_ads *jobs, lq_error *err)
+{
+    size_t nameless = 0;
+    lq_job_id id;
+
+    if (lq_ads_sort_by_id(jobs, err) < 0)
+        return -1;
+    while (nameless < jobs->count && !lq_ad_job_id(jobs->items[nameless], &id))
+        nameless++;
+    reverse(jobs->items, 0, nameless);
+    reverse(jobs->items, nameless, jobs->count);
+    reverse(jobs->items, 0, jobs->count);
+    return 0;
+}
+
+static int from_file(const struct request *request, const lq_ids *ids, lq_buf *constraint, lq_store *store,
+                     lq_ads *jobs, lq_error *err)
+{
+    lq_str text = constraint->len > 0 ? lq_buf_view(constraint) : LQ_STR("true");
+    const lq_expr *wanted = lq_expr_parse(store, text, LQ_SYNTAX_OLD, err);
+
+    if (!wanted || lq_ads_read(store, request->file, request->file_form, NULL, jobs, err) < 0 ||
+        keep_matches(jobs, ids, wanted, err) < 0)
+        return -1;
+    return sort_like_stock(jobs, err);
+}
+
+static int require_my_jobs(const struct request *request, lq_config *config, lq_schedd *schedd,
+                           lq_buf *constraint, lq_error *err)
+{
+    bool only_mine = true;
+    lq_queue_summary summary = { 0 };
+
+    if (request->all_users || request->selection.ids.count > 0 || request->selection.owners.len > 0)
+        return 0;
+    if (lq_config_bool(config, "CONDOR_Q_ONLY_MY_JOBS", &only_mine, err) < 0 ||
+        (only_mine && lq_schedd_summary(schedd, &summary, err) < 0))
+        return -1;
+    if (summary.listed_jobs)
+        require(constraint, summary.listed_jobs, strlen(summary.listed_jobs));
+    return lq_buf_check(constraint, err);
+}
+
+static const lq_names *projection_of(const struct request *request)
+{
+    bool all =
+        request->attributes.count == 0 || (!request->whole_ads && lq_columns_read_any(request->columns));
+
+    return all ? NULL : &request->attributes;
+}
+
+static int from_schedd(const struct request *request, struct cli *cli, const lq_ids *ids, lq_buf *constraint,
+                       lq_store *store, lq_ads *jobs, lq_error *err)
+{
+    lq_config *config = cli_config(cli, err);
+    lq_schedd *schedd = config ? lq_schedd_locate(config, request->name, request->pool, err) : NULL;
+    lq_queue *queue = NULL;
+    int rc = -1;
+
+    if (schedd && require_my_jobs(request, config, schedd, constraint, err) == 0 &&
+        (queue = lq_queue_read(schedd, err))) {
+        lq_query query = { ids, constraint->len > 0 ? lq_buf_cstr(constraint) : NULL,
+                           projection_of(request) };
+
+        rc = lq_queue_jobs(queue, &query, store, jobs, err);
+    }
+    lq_queue_close(queue);
+    lq_schedd_free(schedd);
+    return rc;
+}
+
+int request_fetch(const struct request *request, struct cli *cli, lq_store *store, lq_ads *jobs,
+                  lq_error *err)
+{
+    lq_buf constraint = { 0 };
+    const lq_ids *ids = describe(&request->selection, &constraint);
+    int rc = lq_buf_check(&constraint, err);
+
+    if (rc == 0 && request->file)
+        rc = from_file(request, ids, &constraint, store, jobs, err);
+    else if (rc == 0)
+        rc = from_schedd(request, cli, ids, &constraint, store, jobs, err);
+    lq_buf_free(&constraint);
+    return rc;
+}

@@ -1,0 +1,7 @@
+#include "q/q.h"
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    return cli_main(&cmd_q, argv);
+}

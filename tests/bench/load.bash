@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# The benchmark's queue: two owners with half of the jobs each, in clusters of very different sizes and kinds.
+
+# pick KEYWORD VALUE...: a submit line with one of the values, or none if that is empty.
+pick() {
+    local values=("${@:2}") value
+    value=${values[RANDOM % ${#values[@]}]}
+    [[ -z $value ]] || echo "$1 = $value"
+}
+
+# shellcheck disable=SC2016 # the $(...) are submit's macros
+describe_cluster() {
+    local name=run$RANDOM
+    echo "executable = /bin/true"
+    pick batch_name "$name" "$name" ''
+    pick arguments "--seed \$(Process) --tag $name" "input_\$(Process).dat" '--all' ''
+    pick output "$name.\$(Cluster).\$(Process).out" ''
+    pick error "$name.\$(Cluster).\$(Process).err" '' ''
+    pick request_cpus 1 1 1 2 4 8
+    pick request_memory 512 1GB 2GB 4GB 16GB 'ifThenElse(isUndefined(MemoryUsage), 2048, 2 * MemoryUsage)' ''
+    pick request_disk 1GB 10GB 100GB ''
+    pick request_gpus 1 '' '' '' '' '' ''
+    pick requirements 'HasCvmfs =?= true' 'OpSysMajorVer >= 8 && Machine != "bad.pool.test"' '' ''
+    pick rank Memory 'Mips + 1000 * HasCvmfs' '' '' ''
+    pick environment "\"RUN=$name OMP_NUM_THREADS=1 DATA=/data/$name\"" ''
+    pick should_transfer_files YES IF_NEEDED NO
+    pick max_retries 3 '' ''
+    pick periodic_remove 'JobStatus == 5 && time() - EnteredCurrentStatus > 864000' '' ''
+    pick MY.ProjectName '"physics"' '"genomics"' '"climate"' ''
+    pick hold true '' '' '' '' '' '' '' '' ''
+    echo "queue $1"
+}
+
+# load_owner USER JOBS
+load_owner() {
+    local left=$2 clusters=$((($2 * 9 + 1999) / 2000)) weights=() total=0 weight size
+    while ((${#weights[@]} < clusters)); do
+        weights+=($(((1 + RANDOM % 10) ** 4)))
+        total=$((total + weights[-1]))
+    done
+    for weight in "${weights[@]}"; do
+        # One job is set aside for each cluster, and the rest are shared out by weight.
+        size=$((1 + (left - clusters) * weight / total))
+        left=$((left - size)) total=$((total - weight)) clusters=$((clusters - 1))
+        # Not in a pipe, whose subshell would draw from another seed.
+        describe_cluster "$size" >cluster.sub
+        as_user "$1" condor_submit -terse -disable cluster.sub >/dev/null
+    done
+}
+
+# load_queue JOBS SEED
+load_queue() {
+    RANDOM=$2
+    load_owner "$USER1" $(($1 / 2))
+    load_owner "$USER2" $(($1 - $1 / 2))
+}
