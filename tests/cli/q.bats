@@ -70,11 +70,13 @@ queue_has_settled() {
     refused 2 'empty' -jobids - -long </dev/null
 }
 
-@test "by default a user sees their own jobs, and a superuser all" {
-    for RUN_AS in as_user1 as_user2 as_admin; do
+@test "whose jobs are listed by default" {
+    for RUN_AS in as_user1 as_user2; do
         lists_as_stock -af:j Owner
         lists_as_stock -constraint 'ProcId == 1' -af:j Owner
     done
+    # HTCondor 23 takes a superuser who has never submitted for an ordinary user.
+    RUN_AS=as_admin same_as_stock -af:j Owner
     run -0 as_user2 q -af:j Owner
     assert_output "2.0 $USER2"$'\n'"2.1 $USER2"
     RUN_AS=as_user2 _CONDOR_CONDOR_Q_ONLY_MY_JOBS=false lists_as_stock -af:j Owner
