@@ -116,22 +116,20 @@ static const lq_expr *make_ref(parser *p, lq_expr_kind kind, const lq_expr *scop
     return node;
 }
 
-/* The rest of a list or a call. The last item may have a separator after it. */
+/* The rest of a list or a call. */
 static lq_expr *parse_items(parser *p, lq_expr_kind kind)
 {
     bool call = kind == LQ_EXPR_CALL;
     int close = call ? ')' : '}';
     size_t first = p->pending.count;
 
-    while (p->lexer.token != close) {
+    for (bool more = p->lexer.token != close; more; more = accept(p, ',') || (call && accept(p, ';'))) {
         const lq_expr *item = deeper(p, parse_expression);
 
         if (!item)
             return NULL;
         if (!LQ_PUSH(&p->pending, item))
             lq_lex_fail_memory(&p->lexer);
-        if (!accept(p, ',') && !(call && accept(p, ';')))
-            break;
     }
     if (!expect(p, close, call ? "',' or ')'" : "',' or '}'"))
         return NULL;
