@@ -149,7 +149,8 @@ static void walk(lq_queue *queue, lq_query_text *text, lq_store *store, lq_ads *
     const lq_ad *job;
 
     lq_put_int(stream, LQ_ASK_JOBS);
-    lq_put_string(stream, lq_buf_view(&text->constraint));
+    /* The schedd takes even "true" through its evaluator for every job. */
+    lq_put_string(stream, text->query->ids || text->parsed ? lq_buf_view(&text->constraint) : LQ_STR(""));
     lq_put_string(stream, lq_buf_view(&text->projection));
     lq_put_end(stream);
     while (lq_queue_outcome(queue).value >= 0 && (job = lq_get_ad(stream, store)))
