@@ -1,140 +1,218 @@
-/* The file that CONDOR_CONFIG names, its local files and the environment: plain assignments and $(NAME). */
+/* Loading the configuration, step by step, and reading its settings. */
 #include "queue/config.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "queue/arena.h"
+#include "config/builtin.h"
+#include "config/functions.h"
+#include "config/search.h"
 
-typedef struct {
-    lq_str name, value;
-} setting;
+#define ENV_PREFIX "_CONDOR_"
+
+enum { LOCAL_NAME, SUBSYSTEM };
 
 struct lq_config {
-    lq_arena arena;
-    setting *items;
-    size_t count, cap;
+    lq_macros macros;
 };
 
-static int expand(lq_config *config, lq_str name, size_t before, int depth, lq_buf *out, lq_error *err)
+static const lq_place built_in = { "built-in", 0 };
+
+static int define_defaults(lq_macros *macros, lq_error *err)
 {
-    while (before > 0 && lq_str_casecmp(config->items[before - 1].name, name) != 0)
-        before--;
-    if (before == 0)
-        return 0;
-    if (depth > 20)
-        return lq_fail(err, LQ_E_INPUT, "%.*s refers to itself", LQ_STR_ARG(name));
-
-    const char *text = config->items[before - 1].value.ptr, *open, *close;
-
-    for (; (open = strstr(text, "$(")) && (close = strchr(open, ')')); text = close + 1) {
-        lq_str inner = { open + 2, (size_t)(close - open - 2) };
-
-        lq_buf_add(out, text, (size_t)(open - text));
-        if (expand(config, inner, lq_str_casecmp(inner, name) ? config->count : before - 1, depth + 1, out,
-                   err) < 0)
+    for (size_t i = 0; i < lq_default_count; i++)
+        if (!lq_macros_set(macros, lq_str_of(lq_defaults[i].name), lq_str_of(lq_defaults[i].value), built_in,
+                           err))
             return -1;
-    }
-    lq_buf_text(out, text);
     return 0;
 }
 
-static int assign(lq_config *config, lq_str line, lq_error *err)
+static int define_identity(lq_macros *macros, lq_error *err)
 {
-    const char *equals = memchr(line.ptr, '=', line.len);
+    lq_str subsystem = macros->prefixes[SUBSYSTEM], local = macros->prefixes[LOCAL_NAME];
 
-    if (!equals || line.ptr[0] == '#')
-        return 0;
-    if (!(line.ptr = lq_arena_text(&config->arena, line)))
-        return lq_fail_memory(err);
-
-    size_t at = strcspn(line.ptr, "=");
-    setting made = { lq_str_trim((lq_str){ line.ptr, at }), lq_str_trim(lq_str_from(line, at + 1)) };
-
-    return LQ_PUSH(config, made) ? 0 : lq_fail_memory(err);
+    if (!lq_macros_set(macros, LQ_STR("SUBSYSTEM"), subsystem, built_in, err))
+        return -1;
+    return lq_macros_set(macros, LQ_STR("LOCALNAME"), local.len > 0 ? local : subsystem, built_in, err) ? 0
+                                                                                                        : -1;
 }
 
-static int read_files(lq_config *config, const char *paths, lq_error *err)
+/* The files' `if version` needs this one variable before the others are read. */
+static int read_version(lq_macros *macros, lq_error *err)
 {
-    lq_str rest = lq_str_of(paths ? paths : ""), path, line;
-    int rc = 0;
+    const char *version = getenv(ENV_PREFIX "CONDOR_VERSION");
 
-    while (rc == 0 && lq_str_next_item(&rest, ", ", &path)) {
-        const char *name = lq_arena_text(&config->arena, path);
-        lq_buf text = { 0 };
+    return version ? lq_macros_assign(macros, LQ_STR("CONDOR_VERSION"), lq_str_of(version), built_in, err)
+                   : 0;
+}
 
-        if (name && access(name, F_OK) == 0)
-            rc = lq_buf_read_text(&text, name, 1 << 24, err);
-        for (lq_str lines = lq_buf_view(&text); rc == 0 && lq_str_next_line(&lines, &line);)
-            rc = assign(config, lq_str_trim(line), err);
-        lq_buf_free(&text);
+static int read_environment(lq_macros *macros, lq_error *err)
+{
+    static const lq_place place = { "the environment", 0 };
+
+    for (char **entry = environ; entry && *entry; entry++) {
+        if (strncasecmp(*entry, ENV_PREFIX, strlen(ENV_PREFIX)) != 0)
+            continue;
+
+        lq_str value = lq_str_of(*entry + strlen(ENV_PREFIX)), name;
+
+        lq_str_cut(&value, '=', &name);
+        name = lq_str_trim(name);
+        value = lq_str_from(value, strspn(value.ptr, " \t\r\n"));
+        if (name.len > 0 && lq_macros_assign(macros, name, value, place, err) < 0)
+            return lq_place_fail(place, err);
     }
+    return 0;
+}
+
+static int compute_domain(lq_macros *macros, lq_macro *macro, lq_error *err)
+{
+    lq_buf value = { 0 };
+    int rc = lq_macros_expand_macro(macros, macro, &value, err);
+
+    if (rc == 0 && value.len == 0)
+        macro->value = LQ_STR("$(FULL_HOSTNAME)");
+    lq_buf_free(&value);
     return rc;
 }
 
-lq_config *lq_config_load(const char *subsystem, lq_error *err)
+/* A domain that comes out empty is the host's name. Finding out may need the resolver, so it waits. */
+static int guard_domains(lq_macros *macros, lq_error *err)
+{
+    static const char *const names[] = { "UID_DOMAIN", "FILESYSTEM_DOMAIN" };
+
+    for (size_t i = 0; i < LQ_COUNT(names); i++) {
+        lq_macro *macro;
+
+        if (lq_macros_find(macros, lq_str_of(names[i]), &macro, err) < 0)
+            return -1;
+        if (macro)
+            macro->compute = compute_domain;
+    }
+    return 0;
+}
+
+/*
+ * As in HTCondor, a file cannot see what is detected in a later step, and the last steps replace
+ * whatever the files said of the host and the process.
+ */
+static int load(lq_macros *macros, lq_error *err)
+{
+    static const struct {
+        int (*define)(lq_macros *macros, lq_error *err);
+        int (*read)(lq_reader *reader, lq_error *err);
+    } steps[] = {
+        { .define = define_defaults },      { .define = read_version },
+        { .define = define_identity },      { .define = lq_detect_platform },
+        { .define = lq_detect_home },       { .read = lq_search_root },
+        { .define = lq_detect_host_names }, { .read = lq_search_local },
+        { .read = lq_search_user },         { .define = read_environment },
+        { .define = define_identity },      { .define = lq_detect_host_names },
+        { .define = lq_detect_addresses },  { .define = lq_detect_process },
+        { .define = guard_domains },        { .read = lq_templates_auto_use },
+    };
+    lq_reader reader = { .macros = macros, .dialect = &lq_config_dialect };
+
+    lq_macros_refuel(macros);
+    for (size_t i = 0; i < LQ_COUNT(steps); i++)
+        if ((steps[i].define ? steps[i].define(macros, err) : steps[i].read(&reader, err)) < 0)
+            return -1;
+    return lq_buf_check(&macros->warnings, err);
+}
+
+static int set_prefix(lq_macros *macros, size_t which, const char *text, lq_error *err)
+{
+    lq_str *prefix = &macros->prefixes[which];
+
+    *prefix = lq_str_of(text ? text : "");
+    return (prefix->ptr = lq_macros_keep(macros, *prefix, err)) ? 0 : -1;
+}
+
+lq_config *lq_config_load_named(const char *subsystem, const char *local_name, lq_error *err)
 {
     lq_config *config = calloc(1, sizeof *config);
-    const char *local = NULL;
-    int rc = config ? read_files(config, getenv("CONDOR_CONFIG"), err) : lq_fail_memory(err);
 
-    (void)subsystem;
-    if (rc == 0 && (rc = lq_config_string(config, "LOCAL_CONFIG_FILE", &local, err)) == 0)
-        rc = read_files(config, local, err);
-    for (char **entry = environ; rc == 0 && *entry; entry++)
-        if (strncasecmp(*entry, "_condor_", 8) == 0)
-            rc = assign(config, lq_str_of(*entry + 8), err);
-    if (rc == 0)
+    if (!config) {
+        (void)lq_fail_memory(err);
+        return NULL;
+    }
+    if (set_prefix(&config->macros, SUBSYSTEM, subsystem, err) == 0 &&
+        set_prefix(&config->macros, LOCAL_NAME, local_name, err) == 0 && load(&config->macros, err) == 0)
         return config;
     lq_config_free(config);
     return NULL;
 }
 
+lq_config *lq_config_load(const char *subsystem, lq_error *err)
+{
+    return lq_config_load_named(subsystem, NULL, err);
+}
+
 void lq_config_free(lq_config *config)
 {
-    if (!config)
-        return;
-    lq_arena_free(&config->arena);
-    free(config->items);
+    if (config)
+        lq_macros_free(&config->macros);
     free(config);
+}
+
+lq_str lq_config_warnings(lq_config *config)
+{
+    return lq_buf_view(&config->macros.warnings);
+}
+
+/* *found is NULL if the setting is undefined or empty; otherwise its memo is the value. */
+static int look_up(lq_config *config, const char *name, const lq_macro **found, lq_error *err)
+{
+    lq_macros *macros = &config->macros;
+    lq_macro *macro;
+
+    *found = NULL;
+    lq_macros_refuel(macros);
+    if (lq_macros_find(macros, lq_str_of(name), &macro, err) < 0)
+        return -1;
+    if (macro && !macro->memo) {
+        lq_buf value = { 0 };
+
+        if (lq_macros_expand_macro(macros, macro, &value, err) == 0)
+            macro->memo = lq_macros_keep(macros, lq_buf_view(&value), err);
+        lq_buf_free(&value);
+        if (!macro->memo)
+            return -1;
+    }
+    if (macro && macro->memo[0] != '\0')
+        *found = macro;
+    return 0;
 }
 
 int lq_config_string(lq_config *config, const char *name, const char **value, lq_error *err)
 {
-    lq_buf out = { 0 };
-    int rc = expand(config, lq_str_of(name), config->count, 0, &out, err);
+    const lq_macro *macro;
+    int rc = look_up(config, name, &macro, err);
 
-    *value = NULL;
-    if (rc == 0 &&
-        (out.failed || (out.len > 0 && !(*value = lq_arena_text(&config->arena, lq_buf_view(&out))))))
-        rc = lq_fail_memory(err);
-    lq_buf_free(&out);
+    *value = macro ? macro->memo : NULL;
     return rc;
+}
+
+static int check_type(int converted, const lq_macro *macro, const char *type, lq_error *err)
+{
+    if (converted != 0)
+        return converted < 0 ? -1 : 0;
+    lq_error_set(err, LQ_E_INPUT, "%.*s must be %s, not '%s'", LQ_STR_ARG(macro->name), type, macro->memo);
+    return lq_place_fail(macro->place, err);
 }
 
 int lq_config_bool(lq_config *config, const char *name, bool *value, lq_error *err)
 {
-    const char *text;
+    const lq_macro *macro;
+    int rc = look_up(config, name, &macro, err);
 
-    if (lq_config_string(config, name, &text, err) < 0)
-        return -1;
-    if (!text)
-        return 0;
-    if (strcasecmp(text, "true") != 0 && strcasecmp(text, "false") != 0)
-        return lq_fail(err, LQ_E_INPUT, "%s is not true or false", name);
-    *value = strcasecmp(text, "true") == 0;
-    return 0;
+    return macro ? check_type(lq_text_to_bool(macro->memo, value, err), macro, "true or false", err) : rc;
 }
 
 int lq_config_int(lq_config *config, const char *name, int64_t *value, lq_error *err)
 {
-    const char *text;
-    char *end;
+    const lq_macro *macro;
+    int rc = look_up(config, name, &macro, err);
 
-    if (lq_config_string(config, name, &text, err) < 0)
-        return -1;
-    if (!text)
-        return 0;
-    *value = strtoll(text, &end, 10);
-    return *end ? lq_fail(err, LQ_E_INPUT, "%s is not an integer", name) : 0;
+    return macro ? check_type(lq_text_to_int(macro->memo, value, err), macro, "an integer", err) : rc;
 }

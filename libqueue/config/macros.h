@@ -1,0 +1,88 @@
+/* The macro language of configuration and submit files: definitions and their expansion. */
+#ifndef CONFIG_MACROS_H
+#define CONFIG_MACROS_H
+
+#include "queue/arena.h"
+#include "util/table.h"
+
+enum { LQ_MACRO_MAX_DEPTH = 100, LQ_MACRO_MAX_NAME = 1024, LQ_MACRO_MAX_VALUE = 1 << 20 };
+
+typedef struct {
+    const char *file;
+    uint32_t line; /* 0 where there are no lines, as in the environment */
+} lq_place;
+
+typedef struct lq_macros lq_macros;
+typedef struct lq_macro lq_macro;
+
+/* Sets the value of a macro that is costly to find, when it is first needed. */
+typedef int lq_macro_compute(lq_macros *macros, lq_macro *macro, lq_error *err);
+
+struct lq_macro {
+    lq_str name, value; /* the value is not expanded */
+    lq_place place;
+    lq_macro_compute *compute;
+    const void *context; /* for compute */
+    const char *memo;    /* for the owner; a new definition clears it */
+    bool active;         /* being expanded */
+};
+
+/* Starts as { 0 }, followed by lq_macros_refuel. */
+struct lq_macros {
+    lq_arena arena;
+    lq_table table;
+    lq_str prefixes[2];      /* PREFIX.NAME is found before NAME; either may be empty */
+    lq_buf warnings;         /* one on each line */
+    const lq_place *lenient; /* if set, a function that fails gives no text and a warning from this place */
+    size_t stored, fuel;
+
+    /* The definitions being expanded, outermost first, each with the length of the text after it. */
+    struct {
+        lq_macro *macro;
+        size_t tail;
+    } frames[LQ_MACRO_MAX_DEPTH];
+    size_t depth;
+};
+
+/* Allow the expansions that follow a fresh share of work. They fail when it is spent. */
+void lq_macros_refuel(lq_macros *macros);
+void lq_macros_free(lq_macros *macros);
+
+/* A NUL-terminated copy that lasts as long as the macros. */
+const char *lq_macros_keep(lq_macros *macros, lq_str text, lq_error *err);
+/* Borrows all three, so that setting a name again takes no memory. */
+lq_macro *lq_macros_set(lq_macros *macros, lq_str name, lq_str value, lq_place place, lq_error *err);
+/* As `name = value` does: copy both, with the old value in place of each $(name). */
+int lq_macros_assign(lq_macros *macros, lq_str name, lq_str value, lq_place place, lq_error *err);
+/* *macro is NULL if the name is undefined. */
+int lq_macros_find(lq_macros *macros, lq_str name, lq_macro **macro, lq_error *err);
+
+/* These append to `out`. An undefined name adds nothing. */
+int lq_macros_expand(lq_macros *macros, lq_str text, lq_buf *out, lq_error *err);
+int lq_macros_expand_macro(lq_macros *macros, lq_macro *macro, lq_buf *out, lq_error *err);
+int lq_macros_expand_name(lq_macros *macros, lq_str name, lq_buf *out, lq_error *err);
+/* Expand only the references to `name`, with or without its prefix. */
+int lq_macros_expand_self(lq_macros *macros, lq_str name, lq_str text, lq_buf *out, lq_error *err);
+
+void lq_macros_warn(lq_macros *macros, lq_place place, const char *format, ...) LQ_PRINTF(3, 4);
+/* Put "FILE, line N: " before the message, and return -1. */
+int lq_place_fail(lq_place place, lq_error *err);
+
+/* How many of the first characters may be part of a macro's name. */
+size_t lq_macro_name_span(lq_str text);
+
+static inline bool lq_is_word(lq_str text, const char *word)
+{
+    return text.len == strlen(word) && lq_str_casecmp(text, lq_str_of(word)) == 0;
+}
+
+static inline lq_str lq_str_upto(lq_str text, size_t len)
+{
+    return (lq_str){ text.ptr, len };
+}
+
+/* Cut *rest at its first `separator`, which neither part keeps. False, with all in *head, if there is none.
+ */
+bool lq_str_cut(lq_str *rest, char separator, lq_str *head);
+
+#endif
