@@ -1,5 +1,6 @@
 /* FS: we make a folder that the daemon names, and it looks at who owns it. */
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -62,6 +63,8 @@ static int make_folder(const lq_exchange *exchange, lq_buf *path, lq_buf *suffix
         return -1;
     if (mkdir(text, S_IRWXU) < 0)
         return lq_fail(err, LQ_E_DENIED, "cannot make %s: %s", text, strerror(errno));
+    /* The mode must be exact, whatever the umask. If this fails the daemon says no. */
+    fchmodat(AT_FDCWD, text, S_IRWXU, AT_SYMLINK_NOFOLLOW);
     return 0;
 }
 

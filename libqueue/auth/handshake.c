@@ -116,7 +116,7 @@ static void try_methods(handshake *state)
         int64_t chosen = lq_receive_int(state->stream);
         size_t i = 0;
 
-        while (i < policy->count && policy->methods[i]->bit != (chosen & left))
+        while (i < policy->count && policy->methods[i]->bit != (chosen & left ? chosen : 0))
             i++;
         if (i == policy->count)
             return;

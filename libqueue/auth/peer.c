@@ -1,4 +1,4 @@
-#include "auth/peer.h"
+if ((is_private && lq_config_string(config, "PRIVATE_NETWORK_NAME", &network, err) < 0) ||#include "auth/peer.h"
 
 #include <openssl/crypto.h>
 #include <stdio.h>
@@ -14,7 +14,9 @@ int lq_peer_init(lq_peer *peer, lq_config *config, const char *kind, lq_str addr
                  lq_error *err)
 {
     int64_t seconds = DEFAULT_TIMEOUT, multiplier = 1;
-    const char *network;
+    const char *network = NULL;
+    /* By default our network is named after this host, which takes a look-up. */
+    bool is_private = memmem(address.ptr, address.len, "PrivNet", strlen("PrivNet"));
 
     peer->config = config;
     if (lq_config_string(config, "PRIVATE_NETWORK_NAME", &network, err) < 0 ||

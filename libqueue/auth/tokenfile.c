@@ -1,9 +1,6 @@
 #include "auth/tokenfile.h"
 
 #include <cJSON.h>
-#include <dirent.h>
-#include <errno.h>
-#include <pwd.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -11,6 +8,8 @@
 
 #include "auth/keys.h"
 #include "auth/policy.h"
+#include "config/builtin.h"
+#include "util/folder.h"
 
 enum { MAX_FILE = 1 << 20, MAX_NOTES = 600 };
 
@@ -126,49 +125,35 @@ static bool search_file(search *state, const char *path)
 
 static int find_folder(lq_config *config, lq_buf *out, lq_error *err)
 {
-    const struct passwd *user;
     const char *folder;
 
     if (lq_config_string(config, "SEC_TOKEN_DIRECTORY", &folder, err) < 0)
         return -1;
-    if (!folder && geteuid() != 0 && (user = getpwuid(geteuid())))
-        lq_buf_printf(out, "%s/.condor/tokens.d", user->pw_dir);
-    else if (!folder && lq_config_string(config, "SEC_TOKEN_SYSTEM_DIRECTORY", &folder, err) < 0)
+    if (!folder && geteuid() != 0)
+        lq_detect_home_of(NULL, out);
+    if (!folder && out->len == 0 && lq_config_string(config, "SEC_TOKEN_SYSTEM_DIRECTORY", &folder, err) < 0)
         return -1;
-    else if (!folder)
+    if (!folder && out->len == 0)
         return lq_fail(err, LQ_E_DENIED, "SEC_TOKEN_DIRECTORY is not set");
-    else
-        lq_buf_text(out, folder);
+    lq_buf_text(out, folder ? folder : "/.condor/tokens.d");
     lq_buf_cstr(out);
     return lq_buf_check(out, err);
-}
-
-static int list_folder(const char *folder, lq_buf *paths, lq_error *err)
-{
-    struct dirent **entries;
-    int count = scandir(folder, &entries, NULL, alphasort);
-
-    if (count < 0)
-        return lq_fail(err, LQ_E_DENIED, "cannot read %s: %s", folder, strerror(errno));
-    for (int i = 0; i < count; i++) {
-        lq_buf_printf(paths, "%s/%s%c", folder, entries[i]->d_name, 0);
-        free(entries[i]);
-    }
-    free(entries);
-    return lq_buf_check(paths, err);
 }
 
 int lq_token_find(lq_token *token, lq_config *config, lq_str issuer, lq_str keys, lq_error *err)
 {
     search state = { .token = token, .issuer = issuer, .keys = keys };
-    lq_buf folder = { 0 }, paths = { 0 };
+    lq_buf folder = { 0 };
+    lq_arena arena = { 0 };
+    lq_paths paths = { 0 };
+    const char *exclude;
     bool found = false;
     int rc = find_folder(config, &folder, err);
 
-    if (rc == 0)
-        rc = list_folder(folder.data, &paths, err);
-    for (size_t at = 0; rc == 0 && !found && at < paths.len; at += strlen(paths.data + at) + 1)
-        found = search_file(&state, paths.data + at);
+    if (rc == 0 && (rc = lq_config_string(config, "LOCAL_CONFIG_DIR_EXCLUDE_REGEXP", &exclude, err)) == 0)
+        rc = lq_folder_list(folder.data, exclude, &arena, &paths, err);
+    for (size_t i = 0; rc == 0 && !found && i < paths.count; i++)
+        found = search_file(&state, paths.items[i]);
     if (rc == 0 && !found && state.notes.len == 0)
         rc = lq_fail(err, LQ_E_DENIED, "there is no token in %s", folder.data);
     else if (rc == 0 && !found)
@@ -176,7 +161,8 @@ int lq_token_find(lq_token *token, lq_config *config, lq_str issuer, lq_str keys
     else if (rc == 0 && (token->body.failed || token->subject.failed))
         rc = lq_fail_memory(err);
     lq_buf_free(&state.notes);
-    lq_buf_free(&paths);
+    free(paths.items);
+    lq_arena_free(&arena);
     lq_buf_free(&folder);
     return rc;
 }

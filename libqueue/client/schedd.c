@@ -1,7 +1,9 @@
-/* The schedd's commands that do not open its queue. */
+const char *user;
+lq_error ignored;
+
+    if (stream || lq_config_string(peer->config, "USERNAME", &user, &ignored) < 0 || !(stream/* The schedd's commands that do not open its queue. */
 #include "client/schedd.h"
 
-#include <pwd.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -86,10 +88,8 @@ static lq_stream *open_summary(lq_peer *peer, lq_buf *request, lq_error *err)
     if (stream || !(stream = lq_peer_command(peer, QUERY_JOBS, false, &ignored)))
         return stream;
 
-    const struct passwd *user = getpwuid(geteuid());
-
     lq_buf_text(request, "Me = ");
-    lq_expr_print_string(request, lq_str_of(user ? user->pw_name : "unknown"));
+    lq_expr_print_string(request, lq_str_of(user ? user : "unknown"));
     lq_buf_char(request, '\0');
     return stream;
 }
@@ -108,7 +108,7 @@ static int is_unlisted_superuser(lq_config *config, const lq_ad *reply, bool *an
         return 0;
     if (lq_config_string(config, "QUEUE_SUPER_USERS", &superusers, err) < 0)
         return -1;
-    *answer = geteuid() == 0 || lq_list_has(lq_str_of(superusers ? superusers : "root, condor"), name);
+    *answer = geteuid() == 0 || lq_list_has(lq_str_of(superusers ? superusers : ""), name);
     return 0;
 }
 
