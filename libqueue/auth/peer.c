@@ -1,4 +1,4 @@
-if ((is_private && lq_config_string(config, "PRIVATE_NETWORK_NAME", &network, err) < 0) ||#include "auth/peer.h"
+#include "auth/peer.h"
 
 #include <openssl/crypto.h>
 #include <stdio.h>
@@ -19,7 +19,7 @@ int lq_peer_init(lq_peer *peer, lq_config *config, const char *kind, lq_str addr
     bool is_private = memmem(address.ptr, address.len, "PrivNet", strlen("PrivNet"));
 
     peer->config = config;
-    if (lq_config_string(config, "PRIVATE_NETWORK_NAME", &network, err) < 0 ||
+    if ((is_private && lq_config_string(config, "PRIVATE_NETWORK_NAME", &network, err) < 0) ||
         lq_config_int(config, "Q_QUERY_TIMEOUT", &seconds, err) < 0 ||
         lq_config_int(config, "TIMEOUT_MULTIPLIER", &multiplier, err) < 0 ||
         lq_config_int(config, "TOOL_TIMEOUT_MULTIPLIER", &multiplier, err) < 0 ||

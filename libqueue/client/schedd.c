@@ -1,7 +1,4 @@
-const char *user;
-lq_error ignored;
-
-    if (stream || lq_config_string(peer->config, "USERNAME", &user, &ignored) < 0 || !(stream/* The schedd's commands that do not open its queue. */
+/* The schedd's commands that do not open its queue. */
 #include "client/schedd.h"
 
 #include <stdlib.h>
@@ -83,9 +80,11 @@ int lq_schedd_clusters(lq_schedd *schedd, const lq_query *query, lq_store *store
 static lq_stream *open_summary(lq_peer *peer, lq_buf *request, lq_error *err)
 {
     lq_stream *stream = lq_peer_command(peer, QUERY_JOBS_AS_USER, true, err);
+    const char *user;
     lq_error ignored;
 
-    if (stream || !(stream = lq_peer_command(peer, QUERY_JOBS, false, &ignored)))
+    if (stream || lq_config_string(peer->config, "USERNAME", &user, &ignored) < 0 ||
+        !(stream = lq_peer_command(peer, QUERY_JOBS, false, &ignored)))
         return stream;
 
     lq_buf_text(request, "Me = ");
