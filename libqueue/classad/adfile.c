@@ -64,7 +64,7 @@ static const lq_attr *hooked(lq_reader *reader, const lq_attr *attr, lq_error *e
     return lq_attr_from_text(reader->store, name, lq_buf_view(&reader->scratch), err);
 }
 
-static int add_line(lq_reader *reader, lq_str line, lq_error *err)
+static int add_attribute(lq_reader *reader, lq_str line, lq_error *err)
 {
     const lq_attr *attr = lq_attr_from_line(reader->store, line, err);
 
@@ -80,16 +80,24 @@ static int add_line(lq_reader *reader, lq_str line, lq_error *err)
     return lq_reader_add(reader, attr, err);
 }
 
+static int take_line(lq_reader *reader, lq_str line, lq_error *err)
+{
+    bool divides = is_divider(line);
+
+    if (!divides && line.ptr[0] != '#')
+        return add_attribute(reader, line, err);
+    if (lq_reader_check_skipped(line, err) < 0)
+        return -1;
+    return divides ? lq_reader_end_ad(reader, err) : 0;
+}
+
 int lq_read_long(lq_reader *reader, lq_error *err)
 {
     lq_str line;
     int found;
 
     while ((found = peek_line(reader, &line, err)) > 0) {
-        lq_str text = lq_str_trim(line);
-
-        if (is_divider(text) ? lq_reader_end_ad(reader, err) < 0
-                             : text.ptr[0] != '#' && add_line(reader, text, err) < 0)
+        if (take_line(reader, lq_str_trim(line), err) < 0)
             return -1;
         reader->rest = lq_str_from(reader->rest, line.len);
     }
@@ -120,7 +128,7 @@ static int skip_preamble(lq_reader *reader, lq_error *err)
         reader->rest = lq_str_from(reader->rest, offset);
         if (first != '#')
             return first;
-        if (peek_line(reader, &comment, err) < 0)
+        if (peek_line(reader, &comment, err) < 0 || lq_reader_check_skipped(comment, err) < 0)
             return -1;
         reader->rest = lq_str_from(reader->rest, comment.len);
     }

@@ -78,7 +78,7 @@ static int next_visible(lq_reader *reader, const bracket_form *form, lq_error *e
         if (more == 0 && rest->len > 0 && !lq_str_has_caseprefix(*rest, LQ_STR("//")))
             return '/';
         if (more <= 0)
-            return more;
+            return more < 0 ? -1 : lq_reader_check_skipped(*rest, err);
     }
 }
 
@@ -175,10 +175,10 @@ static const lq_attr *parse_new(lq_reader *reader, lq_str spelling, lq_error *er
 
     if (!ad) {
         reader->rest = lq_str_from(reader->rest, text.len < spelling.len ? spelling.len - text.len : 0);
+        lq_fail_prefix(err, "%.*s", (int)strcspn(spelling.ptr, "=;] \t\r\n"), spelling.ptr);
         return NULL;
     }
-    return lq_reader_attr(reader, lq_name_str(lq_ad_name_at(ad, 0)), lq_attr_expr(lq_ad_attr_at(ad, 0), err),
-                          err);
+    return lq_ad_attr_at(ad, 0);
 }
 
 static const lq_attr *parse_json(lq_reader *reader, lq_str spelling, lq_error *err)

@@ -51,6 +51,14 @@ int lq_reader_check_depth(unsigned depth, lq_error *err)
     return 0;
 }
 
+int lq_reader_check_skipped(lq_str line, lq_error *err)
+{
+    line = lq_str_trim(line);
+    if (memchr(line.ptr, '\r', line.len))
+        return lq_fail(err, LQ_E_INPUT, "lines end in CR alone; save the file with LF or CRLF");
+    return 0;
+}
+
 int lq_reader_more(lq_reader *reader, lq_error *err)
 {
     lq_buf *window = &reader->window;
@@ -100,6 +108,18 @@ static bool is_spelling(const void *item, const void *key)
     return lq_str_equal((lq_str){ spelling->text, spelling->len }, *(const lq_str *)key);
 }
 
+/* The store's own line for this attribute, unless old syntax cannot spell its name, strings or reals. */
+static const lq_attr *shared(lq_store *store, const lq_attr *attr)
+{
+    lq_str name = lq_name_str(lq_attr_name(attr));
+    lq_error ignored;
+    const lq_attr *line =
+        lq_name_is_plain(name) ? lq_attr_from_text(store, name, lq_attr_text(attr), &ignored) : NULL;
+    const lq_expr *again = line ? lq_attr_expr(line, NULL) : NULL;
+
+    return again && lq_expr_same(again, lq_attr_expr(attr, NULL)) ? line : attr;
+}
+
 static lq_spelling *look_up(lq_reader *reader, lq_str text, lq_spelling_parser *parse, lq_error *err)
 {
     uint32_t hash = lq_hash(text.ptr, text.len);
@@ -117,7 +137,7 @@ static lq_spelling *look_up(lq_reader *reader, lq_str text, lq_spelling_parser *
         lq_fail_memory(err);
         return NULL;
     }
-    *spelling = (lq_spelling){ .attr = attr, .len = text.len };
+    *spelling = (lq_spelling){ .attr = shared(reader->store, attr), .len = text.len };
     memcpy(spelling->text, text.ptr, text.len);
     return spelling;
 }
@@ -144,20 +164,6 @@ const lq_attr *lq_reader_attr(lq_reader *reader, lq_str name, const lq_expr *val
         lq_fail(err, LQ_E_INPUT, "an attribute has no name");
         return NULL;
     }
-
-    const lq_attr *line = NULL;
-    lq_buf text = { 0 };
-
-    lq_expr_print(&text, value, LQ_SYNTAX_OLD);
-    if (!text.failed && lq_name_is_plain(name))
-        line = lq_attr_from_text(reader->store, name, lq_buf_view(&text), err);
-    lq_buf_free(&text);
-
-    /* Lines are shared, but old syntax cannot spell every name, string or real. */
-    const lq_expr *again = line ? lq_attr_expr(line, NULL) : NULL;
-
-    if (again && lq_expr_same(again, value))
-        return line;
 
     const lq_name *interned = lq_name_of(name);
 

@@ -48,6 +48,9 @@ int lq_reader_check_length(size_t len, lq_error *err);
 /* Fail if lists and ads of JSON, or elements of XML, nest this deep. */
 int lq_reader_check_depth(unsigned depth, lq_error *err);
 
+/* Fail if a line that is to be skipped hides others, because they end in CR alone. */
+int lq_reader_check_skipped(lq_str line, lq_error *err);
+
 /* Add to the ad being gathered. NULL passes a failure on. */
 int lq_reader_add(lq_reader *reader, const lq_attr *attr, lq_error *err);
 int lq_reader_end_ad(lq_reader *reader, lq_error *err);
@@ -57,7 +60,7 @@ typedef const lq_attr *lq_spelling_parser(lq_reader *reader, lq_str text, lq_err
 /* Add the attribute that this text spells, calling `parse` only if the text is new. */
 int lq_reader_add_spelled(lq_reader *reader, lq_str text, lq_spelling_parser *parse, lq_error *err);
 
-/* For the forms that hold trees. All give NULL on failure, and pass on a NULL argument as one. */
+/* For the forms that hold trees. They give NULL on failure, and a NULL value passes a failure on. */
 const lq_attr *lq_reader_attr(lq_reader *reader, lq_str name, const lq_expr *value, lq_error *err);
 const lq_expr *lq_reader_literal(lq_reader *reader, lq_value value, lq_error *err);
 
