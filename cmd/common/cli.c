@@ -7,8 +7,10 @@
 
 lq_config *cli_config(struct cli *cli, lq_error *err)
 {
-    if (!cli->config)
-        cli->config = lq_config_load("TOOL", err);
+    if (cli->config || !(cli->config = lq_config_load("TOOL", err)))
+        return cli->config;
+    for (lq_str rest = lq_config_warnings(cli->config), line; lq_str_next_line(&rest, &line);)
+        cli_note(cli, "warning: %.*s", LQ_STR_ARG(line));
     return cli->config;
 }
 
