@@ -4,6 +4,8 @@
 
 #include "config/reader.h"
 
+#define LQ_BUILT_IN ((lq_place){ "built-in", 0 })
+
 typedef struct {
     const char *name, *value;
 } lq_default;
@@ -36,7 +38,7 @@ int lq_detect_addresses(lq_macros *macros, lq_error *err);
 /* Define `name`, to be computed with this context. */
 int lq_detect_later(lq_macros *macros, const char *name, lq_macro_compute *compute, const void *context,
                     lq_error *err);
-/* Make the text in `value` the macro's, and free the buffer. */
+/* Make the text in `value` the macro's, unless nothing was found, and free the buffer. */
 int lq_detect_finish(lq_macros *macros, lq_macro *macro, lq_buf *value, lq_error *err);
 /* Append a user's home folder, or nothing if there is no such user. NULL is the effective user. */
 void lq_detect_home_of(const char *user, lq_buf *out);

@@ -16,13 +16,11 @@ struct lq_config {
     lq_macros macros;
 };
 
-static const lq_place built_in = { "built-in", 0 };
-
 static int define_defaults(lq_macros *macros, lq_error *err)
 {
     for (size_t i = 0; i < lq_default_count; i++)
-        if (!lq_macros_set(macros, lq_str_of(lq_defaults[i].name), lq_str_of(lq_defaults[i].value), built_in,
-                           err))
+        if (!lq_macros_set(macros, lq_str_of(lq_defaults[i].name), lq_str_of(lq_defaults[i].value),
+                           LQ_BUILT_IN, err))
             return -1;
     return 0;
 }
@@ -31,10 +29,11 @@ static int define_identity(lq_macros *macros, lq_error *err)
 {
     lq_str subsystem = macros->prefixes[SUBSYSTEM], local = macros->prefixes[LOCAL_NAME];
 
-    if (!lq_macros_set(macros, LQ_STR("SUBSYSTEM"), subsystem, built_in, err))
+    if (!lq_macros_set(macros, LQ_STR("SUBSYSTEM"), subsystem, LQ_BUILT_IN, err))
         return -1;
-    return lq_macros_set(macros, LQ_STR("LOCALNAME"), local.len > 0 ? local : subsystem, built_in, err) ? 0
-                                                                                                        : -1;
+    return lq_macros_set(macros, LQ_STR("LOCALNAME"), local.len > 0 ? local : subsystem, LQ_BUILT_IN, err)
+               ? 0
+               : -1;
 }
 
 /* The files' `if version` needs this one variable before the others are read. */
@@ -42,7 +41,7 @@ static int read_version(lq_macros *macros, lq_error *err)
 {
     const char *version = getenv(ENV_PREFIX "CONDOR_VERSION");
 
-    return version ? lq_macros_assign(macros, LQ_STR("CONDOR_VERSION"), lq_str_of(version), built_in, err)
+    return version ? lq_macros_assign(macros, LQ_STR("CONDOR_VERSION"), lq_str_of(version), LQ_BUILT_IN, err)
                    : 0;
 }
 
@@ -108,8 +107,9 @@ static int load(lq_macros *macros, lq_error *err)
         { .define = lq_detect_host_names }, { .read = lq_search_local },
         { .read = lq_search_user },         { .define = read_environment },
         { .define = define_identity },      { .define = lq_detect_host_names },
-        { .define = lq_detect_addresses },  { .define = lq_detect_process },
-        { .define = guard_domains },        { .read = lq_templates_auto_use },
+        { .define = lq_detect_home },       { .define = lq_detect_addresses },
+        { .define = lq_detect_process },    { .define = guard_domains },
+        { .read = lq_templates_auto_use },
     };
     lq_reader reader = { .macros = macros, .dialect = &lq_config_dialect };
 

@@ -225,7 +225,8 @@ static void user_name(size_t which, lq_buf *out)
 int lq_detect_later(lq_macros *macros, const char *name, lq_macro_compute *compute, const void *context,
                     lq_error *err)
 {
-    lq_macro *macro = lq_macros_set(macros, lq_str_of(name), LQ_STR(""), (lq_place){ "detected", 0 }, err);
+    const lq_macro *old = lq_macros_get(macros, lq_str_of(name));
+    lq_macro *macro = lq_macros_set(macros, lq_str_of(name), old ? old->value : LQ_STR(""), LQ_BUILT_IN, err);
 
     if (!macro)
         return -1;
@@ -238,7 +239,7 @@ int lq_detect_finish(lq_macros *macros, lq_macro *macro, lq_buf *value, lq_error
 {
     const char *kept = lq_buf_check(value, err) < 0 ? NULL : lq_macros_keep(macros, lq_buf_view(value), err);
 
-    if (kept)
+    if (kept && value->len > 0)
         macro->value = (lq_str){ kept, value->len };
     lq_buf_free(value);
     return kept ? 0 : -1;

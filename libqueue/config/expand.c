@@ -215,7 +215,7 @@ static int replace(rewriter *r, size_t at, const reference *ref, lq_error *err)
         return -1;
     if (at - r->start + value.len + tail > LQ_MACRO_MAX_VALUE) {
         lq_error_set(err, LQ_E_INPUT, "the value grows past the limit of %d MiB", LQ_MACRO_MAX_VALUE >> 20);
-        return fail_limit(r->macros, err);
+        return r->selection == ONLY_SELF ? -1 : fail_limit(r->macros, err);
     }
     if (!lq_buf_reserve(out, value.len))
         return lq_fail_memory(err);

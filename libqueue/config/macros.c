@@ -76,7 +76,7 @@ static bool has_name(const void *macro, const void *name)
     return lq_str_casecmp(((const lq_macro *)macro)->name, *(const lq_str *)name) == 0;
 }
 
-static lq_macro *find_exact(const lq_macros *macros, lq_str name)
+lq_macro *lq_macros_get(const lq_macros *macros, lq_str name)
 {
     return lq_table_find(&macros->table, lq_hash_caseless(name), has_name, &name);
 }
@@ -91,7 +91,7 @@ static lq_macro *find_prefixed(const lq_macros *macros, lq_str prefix, lq_str na
     memcpy(joined, prefix.ptr, prefix.len);
     joined[prefix.len] = '.';
     memcpy(joined + prefix.len + 1, name.ptr, name.len);
-    return find_exact(macros, (lq_str){ joined, len });
+    return lq_macros_get(macros, (lq_str){ joined, len });
 }
 
 int lq_macros_find(lq_macros *macros, lq_str name, lq_macro **macro, lq_error *err)
@@ -100,7 +100,7 @@ int lq_macros_find(lq_macros *macros, lq_str name, lq_macro **macro, lq_error *e
 
     for (size_t i = 0; !found && i < LQ_COUNT(macros->prefixes); i++)
         found = find_prefixed(macros, macros->prefixes[i], name);
-    *macro = found = found ? found : find_exact(macros, name);
+    *macro = found = found ? found : lq_macros_get(macros, name);
     if (!found || !found->compute)
         return 0;
 

@@ -54,7 +54,9 @@ const char *lq_macros_keep(lq_macros *macros, lq_str text, lq_error *err);
 lq_macro *lq_macros_set(lq_macros *macros, lq_str name, lq_str value, lq_place place, lq_error *err);
 /* As `name = value` does: copy both, with the old value in place of each $(name). */
 int lq_macros_assign(lq_macros *macros, lq_str name, lq_str value, lq_place place, lq_error *err);
-/* *macro is NULL if the name is undefined. */
+/* The definition of exactly this name, perhaps not yet computed; or NULL. */
+lq_macro *lq_macros_get(const lq_macros *macros, lq_str name);
+/* What $(name) stands for, under a prefix or not. *macro is NULL if it is undefined. */
 int lq_macros_find(lq_macros *macros, lq_str name, lq_macro **macro, lq_error *err);
 
 /* These append to `out`. An undefined name adds nothing. */

@@ -348,6 +348,8 @@ static int run_line(lq_reader *reader, lq_lines *lines, lq_str line, lq_error *e
     if (open->after_else)
         return lq_fail(err, LQ_E_INPUT, "'%.*s' comes after 'else'", LQ_STR_ARG(word));
     open->after_else = lq_is_word(word, "else");
+    if (open->after_else && rest.len > 0 && !is_comment(rest))
+        lq_macros_warn(reader->macros, lines->place, "ignoring '%.*s' after 'else'", LQ_STR_ARG(rest));
     return next_branch(reader, open, rest, err);
 }
 

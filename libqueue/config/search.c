@@ -47,8 +47,7 @@ static int read_root(lq_reader *reader, const char *path, lq_error *err)
     if (!copy)
         return lq_fail_memory(err);
     if (strcmp(path, "/dev/null") != 0 &&
-        !lq_macros_set(reader->macros, LQ_STR("CONFIG_ROOT"), lq_str_of(dirname(copy)),
-                       (lq_place){ "detected", 0 }, err))
+        !lq_macros_set(reader->macros, LQ_STR("CONFIG_ROOT"), lq_str_of(dirname(copy)), LQ_BUILT_IN, err))
         return -1;
     return lq_reader_read(reader, path, err);
 }

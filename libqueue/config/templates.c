@@ -53,7 +53,7 @@ const lq_template lq_templates[] = {
     { "FEATURE",
       "ADSTASH AssignProjectName ChildCollector CommonCloudAttributesAWS CommonCloudAttributesGoogle "
       "ContinuousCronHook DefaultCheckpointDestination GANGLIA GPUs GPUsMonitor JobsHaveInstanceIDs "
-      "LIBRARIAN Monitor OAUTH OneShotCronHook PartitionableSlot PelicanCache PelicanRetryPolicy "
+      "LIBRARIAN METRICD Monitor OAUTH OneShotCronHook PartitionableSlot PelicanCache PelicanRetryPolicy "
       "PeriodicCronHook Policy_Expr_Fragments Policy_Hours_To_Start Remote_Config Remote_Runtime_Config "
       "ScheddCronContinuous ScheddCronOneShot ScheddCronPeriodic ScheddUsermapFile SetJobAttrFromUsermap "
       "StartdCronContinuous StartdCronOneShot StartdCronPeriodic StaticSlots TestingMode_Policy_Values "
