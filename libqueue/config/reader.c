@@ -194,7 +194,10 @@ static int read_lines(lq_reader *reader, lq_str text, lq_place place, bool is_on
 static int read_named(lq_reader *reader, lq_buf *text, const char *name, lq_error *err)
 {
     const char *kept = lq_macros_keep(reader->macros, lq_str_of(name), err);
+    lq_str inner = lq_str_trim(lq_buf_view(text));
 
+    if (!strchr(lq_buf_cstr(text), '\n') && memchr(inner.ptr, '\r', inner.len))
+        return lq_fail(err, LQ_E_INPUT, "the lines of %s end in CR alone; save it with LF or CRLF", name);
     return kept ? read_lines(reader, lq_buf_view(text), (lq_place){ kept, 0 }, false, err) : -1;
 }
 
@@ -284,6 +287,8 @@ static int run_statement(lq_reader *reader, lq_lines *lines, lq_str line, lq_err
 {
     lq_statement s = parse(line, lines->place);
 
+    if (lq_str_has_caseprefix(s.value, LQ_STR("\xc2\xa0")))
+        lq_macros_warn(reader->macros, s.place, "the value starts with a non-breaking space");
     if (s.op == LQ_OP_COLON) {
         /* An old spelling puts @ before these keywords. */
         s.name = lq_str_from(s.name, line.ptr[0] == '@');

@@ -81,14 +81,13 @@ stock_templates() {
 
 @test "every template" {
     show_what_we_read
-    export CONDOR_CONFIG=$PWD/root
     for template in $(stock_templates); do
         echo "use $template(A, 2, C, D, E)" | tee root
-        agree
+        CONDOR_CONFIG=root agree
     done
     grep -qxF 'COLLECTOR_HOST=[]' ours
     printf 'use %s\n' ROLE:Personal FEATURE:HPC_ANNEX >root
-    agree
+    CONDOR_CONFIG=root agree
     grep -q '^COLLECTOR_HOST=.*:9618]' ours
 }
 
@@ -115,10 +114,11 @@ stock_templates() {
     agree
     OMP_THREAD_LIMIT=1 agree
     _CONDOR_COUNT_HYPERTHREAD_CPUS=false agree
-    CONDOR_CONFIG='echo ENABLE_IPV6 = false |' _CONDOR_DEFAULT_DOMAIN_NAME=.pool.test agree
-    _CONDOR_NETWORK_INTERFACE=lo agree
-    _CONDOR_NETWORK_INTERFACE='none, 127.*' agree
-    _CONDOR_NETWORK_INTERFACE=127.0.0.1 _CONDOR_NO_DNS=true _CONDOR_DEFAULT_DOMAIN_NAME=pool.test agree
+    for settings in 'ENABLE_IPV6 = false\nDEFAULT_DOMAIN_NAME = .pool.test' 'NETWORK_INTERFACE = '{lo,'none, 127.*'} \
+        'NETWORK_INTERFACE = 127.0.0.1\nNO_DNS = true\nDEFAULT_DOMAIN_NAME = pool.test'; do
+        printf '%b\n' "$settings" | tee root
+        CONDOR_CONFIG=root agree
+    done
     grep -qxF 'FULL_HOSTNAME=[127-0-0-1.pool.test]' ours
     assert_equal "$(configval DETECTED_MEMORY)" "$(awk '/^MemTotal/ { print int($2 / 1024) }' /proc/meminfo)"
 }

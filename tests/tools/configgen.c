@@ -106,10 +106,10 @@ static const rule grammar[] = {
     { "boolean", { "true", "False", "TRUE", "0", "1" } },
     { "if",
       { "if <condition>\n<simple>endif\n", "<_>IF <condition>\n<lines><_>Else\n<lines>endif\n",
-        "if <condition>\n<lines>elif <condition>\n<lines>elif <condition>\n<lines>else\n<lines>endif # "
-        "done\n",
+        "if <condition>\n<lines><elif><elif>else\n<lines>endif # done\n",
         "if false\nnot a statement\nif 1 + 1\nerror : no\nendif\nendif\n",
         ":if <condition>\n:V0 = old\n:endif\n" } },
+    { "elif", { "elif <condition>\n<lines>" } },
     { "condition", { "<test>", "<test>", "!<test>", "! <test>" } },
     { "test",
       { "<boolean>", "yes", "No", "t", "0.0", "-2", "$(NONE)", "$(NONE:true)", "$INT(B0)", "$EVAL(B0)",

@@ -151,6 +151,8 @@ static void test_lines(void **state)
         { "CONDOR_VERSION = 23.9.6\nif version < 23.10\nif version == 23.9\nA = old\nendif\nendif", "old" },
         { "warning : at $(MINUTE)\nA : 1",
           "root, line 1: at 60\nroot, line 2: ':' is obsolete; set A with '='\n1" },
+        { "# old\rA = 1\r", "!the lines of root end in CR alone; save it with LF or CRLF" },
+        { "A =\u00a0x", "root, line 1: the value starts with a non-breaking space\n\u00a0x" },
         { "A B = 1", "root, line 1: ignoring 'B' after the name A\n1" },
         { "if false\nelse if false\nA = 1\nendif", "root, line 2: ignoring 'if false' after 'else'\n1" },
         { "use FEATURE : Future(a, (b)), Later\nuse NEW : Kind\nA = 1", "1" },
@@ -313,7 +315,7 @@ static void test_environment(void **state)
 static int enter_folder(void **state)
 {
     (void)state;
-    if (!mkdtemp(folder) || chdir(folder) < 0 || clearenv() != 0)
+    if (!mkdtemp(folder) || chdir(folder) < 0)
         return -1;
     return setenv("CONDOR_CONFIG", "root", 1);
 }
