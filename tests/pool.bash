@@ -155,18 +155,19 @@ pool_start() {
 
 # Stop the daemons and remove the folder. Harmless when there is no pool.
 pool_stop() {
-    local file
+    local file watchdog=
     [[ -d ${POOL:-} ]] || return 0
     # These two must end their jobs themselves, since they have sessions of their own.
     pool_end_daemon startd QUIT
     if [[ -e $POOL/pids/schedd ]] && pgrep --parent "$(<"$POOL/pids/schedd")" >/dev/null; then
         pool_end_daemon schedd QUIT
     fi
-    # In order of name, so the watchdog goes last.
     for file in "$POOL"/pids/*; do
-        pool_end_daemon "${file##*/}" KILL
+        if [[ $file == */watchdog ]]; then watchdog=$(<"$file"); else pool_end_daemon "${file##*/}" KILL; fi
     done
     rm -rf "$POOL"
+    # Last, in case we are killed on the way.
+    [[ -z $watchdog ]] || kill -KILL -- "-$watchdog" 2>/dev/null || true
 }
 
 # Add these settings and restart the schedd, which keeps its queue and its address.

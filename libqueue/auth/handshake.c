@@ -95,8 +95,8 @@ static int propose(handshake *state, const char *point, lq_error *err)
     return lq_fail_prefix(err, "at the start of the handshake");
 }
 
-/* Offer what is left and run the daemon's choice, until one works or none remains. */
-static void try_methods(handshake *state)
+/* Run the daemon's choices until one works or none is left. False if we had none in common to start with. */
+static bool try_methods(handshake *state)
 {
     const lq_policy *policy = &state->peer->policy;
     const lq_exchange exchange = { state->peer->config, state->stream, state->peer->address.sock,
@@ -110,6 +110,9 @@ static void try_methods(handshake *state)
             left |= policy->methods[i]->bit;
         else
             lq_buf_printf(&state->reasons, "; %s: it does not offer that", policy->methods[i]->name);
+
+    bool in_common = left != 0;
+
     while (!state->session.authenticated) {
         lq_send_int(state->stream, left);
 
@@ -119,12 +122,13 @@ static void try_methods(handshake *state)
         while (i < policy->count && policy->methods[i]->bit != (chosen & left ? chosen : 0))
             i++;
         if (i == policy->count)
-            return;
+            break;
         left &= ~chosen;
         state->session.authenticated = policy->methods[i]->prove(&exchange, &why) == 0;
         if (!state->session.authenticated)
             lq_buf_printf(&state->reasons, "; %s: %s", policy->methods[i]->name, why.message);
     }
+    return in_common;
 }
 
 static int explain(handshake *state, lq_error *err)
@@ -140,17 +144,18 @@ static int authenticate(handshake *state, lq_error *err)
 
     if (!says(state->answer, "Authentication", "YES"))
         return required ? lq_fail(err, LQ_E_DENIED, "it will not authenticate us, and that is required") : 0;
-    try_methods(state);
+
+    bool in_common = try_methods(state);
+
     if (state->session.authenticated && lq_receive_int(stream) != 0)
         lq_stream_fail(stream, LQ_E_NETWORK, "it wants a kind of key that is not supported");
-    if (lq_stream_check(stream, err) < 0 && (state->session.authenticated || state->reasons.len == 0))
+    /* With no method in common it hangs up. */
+    if ((in_common || !stream->closed_by_peer) && lq_stream_check(stream, err) < 0)
         return lq_fail_prefix(err, "while authenticating");
     if (state->session.authenticated)
         return 0;
     lq_attr_bool(lq_ad_find(state->answer, "AuthRequired"), &daemon_requires);
     state->request->may_go_anonymous = !required && !daemon_requires;
-    if (stream->failed && !stream->closed_by_peer)
-        return lq_fail_prefix(err, "while authenticating");
     return state->request->may_go_anonymous ? 0 : explain(state, err);
 }
 

@@ -80,6 +80,7 @@ static lq_stream *negotiate(lq_peer *peer, lq_request *request, lq_error *err)
 
     if (stream && lq_handshake(peer, stream, request, err) == 0)
         return stream;
+    peer->hung_up = stream && stream->closed_by_peer;
     lq_stream_free(stream);
     return NULL;
 }

@@ -22,6 +22,7 @@ typedef struct {
     lq_buf label;    /* "the schedd at HOST:PORT" */
     lq_store *store; /* for its small replies */
     lq_session session;
+    bool hung_up; /* during the last handshake */
 } lq_peer;
 
 /* `kind` is "schedd" or "collector". Free the peer even if this fails. */

@@ -112,7 +112,7 @@ static int find_local(search *state, const char *pool, lq_error *err)
     if (found > 0)
         return 0;
     err->code = LQ_E_NETWORK;
-    return lq_fail_prefix(err, "cannot find this machine's schedd: %s; and", why.message);
+    return lq_fail_prefix(err, "cannot find this machine's schedd (%s)", why.message);
 }
 
 /* A schedd goes by its host's full name, and people type short ones. */
@@ -182,6 +182,7 @@ lq_schedd *lq_schedd_locate(lq_config *config, const char *name, const char *poo
 
     lq_store_free(state.store);
     lq_buf_free(&state.address);
+    lq_buf_cstr(state.name);
     if (ok)
         return schedd;
     lq_schedd_free(schedd);

@@ -19,7 +19,7 @@ typedef struct {
 
 static bool list_ids(picker *state, const lq_ids *ids, size_t requests_each)
 {
-    if (lq_ids_size(ids) > MAX_REQUESTS / requests_each)
+    if (lq_ids_size(ids) > MAX_REQUESTS || lq_ids_size(ids) * requests_each > MAX_REQUESTS)
         return false;
     for (size_t i = 0; i < ids->count; i++)
         for (int64_t proc = ids->items[i].first; proc <= ids->items[i].last; proc++)

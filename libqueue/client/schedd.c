@@ -8,7 +8,7 @@ enum { RESCHEDULE = 421, QUERY_JOBS = 516, QUERY_JOBS_AS_USER = 519 };
 
 const char *lq_schedd_name(const lq_schedd *schedd)
 {
-    return schedd->name.len > 0 ? lq_buf_cstr((lq_buf *)&schedd->name) : schedd->peer.label.data;
+    return schedd->name.len > 0 ? schedd->name.data : "";
 }
 
 void lq_schedd_free(lq_schedd *schedd)
@@ -83,7 +83,8 @@ static lq_stream *open_summary(lq_peer *peer, lq_buf *request, lq_error *err)
     const char *user;
     lq_error ignored;
 
-    if (stream || lq_config_string(peer->config, "USERNAME", &user, &ignored) < 0 ||
+    if (stream || (err->code != LQ_E_DENIED && !peer->hung_up) ||
+        lq_config_string(peer->config, "USERNAME", &user, &ignored) < 0 ||
         !(stream = lq_peer_command(peer, QUERY_JOBS, false, &ignored)))
         return stream;
 

@@ -174,12 +174,15 @@ refuses() {
 
 @test "a connection cut at any message before the commit changes nothing" {
     steps=(as_user1 probe write set 2.0-1 Cut 1 commit)
-    for ((message = 1; ; message++)); do
-        run -1 through_proxy cut "1:$message" -- "${steps[@]}"
-        [[ $output != unsettled:* ]] || break
-        assert_output --regexp '^network: the schedd at 127.0.0.1:[0-9]+: .*closed the connection'
+    for methods in FS,IDTOKENS IDTOKENS; do
+        # Without root, FS would make the user the administrator, which does no harm here.
+        for ((message = 1; ; message++)); do
+            _CONDOR_SEC_CLIENT_AUTHENTICATION_METHODS=$methods run -1 through_proxy cut "1:$message" -- "${steps[@]}"
+            [[ $output != unsettled:* ]] || break
+            assert_output --regexp '^network: the schedd at 127.0.0.1:[0-9]+: .*closed the connection'
+        done
+        assert [ "$message" -gt 8 ]
     done
-    assert [ "$message" -gt 8 ]
     run -1 through_proxy cut write:commit -- "${steps[@]}"
     assert_output --regexp '^unsettled: '
     assert_equal "$(condor_q 2.0 -af Cut)" undefined

@@ -33,6 +33,7 @@ start_pool() {
     fi
     start_without_pool
     pool_start -d "$daemons" "$HTQ_CONDOR" "$@"
+    PATH=$HTQ_RUN/bin:$PATH
 }
 
 stop_pool() {

@@ -58,6 +58,12 @@ setup() {
     assert_output --partial 'there is no token in'
 }
 
+@test "a revoked token is refused" {
+    restart_schedd "SEC_TOKEN_REVOCATION_EXPR = sub == \"gone@pool.test\""
+    run -1 with_tokens "$(pool_token gone)" "${edit[@]}"
+    assert_output --regexp '^denied: .*does not accept the token in .*/mine$'
+}
+
 @test "a read-only token reads and does not write" {
     run -1 with_tokens "$(pool_token "$USER1" -authz READ)" summary "${query[@]}" "${edit[@]}"
     assert_line "Owner = \"$USER1\""
@@ -109,7 +115,7 @@ setup() {
     run -1 as_user1 probe -name 'x" || true || "@localhost' summary
     assert_output --regexp '^network: the collector knows no schedd named x"'
     run -1 as_user1 _CONDOR_SCHEDD_ADDRESS_FILE=/nonexistent _CONDOR_COLLECTOR_HOST= probe summary
-    assert_output --regexp "^network: cannot find this machine's schedd: .*/nonexistent.*no collector is known"
+    assert_output --regexp "^network: cannot find this machine's schedd .*/nonexistent.*no collector is known"
     run -1 as_user1 probe -name "<127.0.0.1:$POOL_PORT?sock=gone>" read
     assert_output --partial 'it is not running'
     run -1 as_user1 probe -name "<127.0.0.1:$POOL_PORT?CCBID=127.0.0.1:$POOL_PORT%231>" read
