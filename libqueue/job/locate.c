@@ -38,11 +38,13 @@ static size_t transfer_index(const lq_clauses *chain)
     return chain->count;
 }
 
+/* From weak to strong. */
 typedef enum {
     NO_SIGN,
     BEFORE_TRANSFER,
     OTHER_REQUEST,
     AFTER_PLATFORM,
+    PLATFORM_AND_NEXT, /* a request or the transfer clause follows */
     MEMORY,
     DISK,
     PLATFORM_AND_SIZE
@@ -55,8 +57,12 @@ static sign sign_at(const lq_clauses *chain, size_t i)
     const lq_clause *clause = i < chain->count ? &chain->items[i] : &end;
     sign size = is_for(clause, LQ_DISK) ? DISK : is_for(clause, LQ_MEMORY) ? MEMORY : NO_SIGN;
 
+    if (is_platform(chain, i))
+        return NO_SIGN;
+    if (is_platform(chain, i - 1) && size != NO_SIGN)
+        return PLATFORM_AND_SIZE;
     if (is_platform(chain, i - 1))
-        return size != NO_SIGN ? PLATFORM_AND_SIZE : AFTER_PLATFORM;
+        return clause->request || clause->shape == LQ_SHAPE_TRANSFER ? PLATFORM_AND_NEXT : AFTER_PLATFORM;
     /* The site's clause stands right before the platform clauses. */
     if (is_platform(chain, i + 1) || (i > 1 && chain->items[i - 1].shape == LQ_SHAPE_VM))
         return NO_SIGN;
@@ -80,8 +86,8 @@ static void place_in_chain(lq_block *block)
     for (size_t i = 1; i <= transfer; i++) {
         sign found = sign_at(chain, i);
 
-        /* Lookalikes of a landmark come before it; but of a run of other requests we want the start. */
-        if (found > best || (found == best && found > OTHER_REQUEST)) {
+        /* The head's lookalikes come before a landmark; but of weak signs, the later are a transform's. */
+        if (found > best || (found == best && found > AFTER_PLATFORM)) {
             best = found;
             block->start = i;
         }
@@ -93,7 +99,7 @@ static void place_in_chain(lq_block *block)
             ;
     if (best >= DISK || (best >= AFTER_PLATFORM && transfer < chain->count))
         block->certainty = LQ_BLOCK_FIRM;
-    else if (best == MEMORY || (best == AFTER_PLATFORM && (block->depth == 0 || block->end > block->start)))
+    else if (best > AFTER_PLATFORM || (best == AFTER_PLATFORM && block->depth == 0))
         block->certainty = LQ_BLOCK_LIKELY;
     else
         block->certainty = best == NO_SIGN ? LQ_BLOCK_NONE : LQ_BLOCK_GUESSED;
