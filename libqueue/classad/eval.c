@@ -96,13 +96,17 @@ lq_binding lq_look_up(lq_evaluation *ev, const lq_scope *scope, const lq_name *n
     return (lq_binding){ named && named->ad ? &scope_node : NULL, named };
 }
 
+/* A name that an outermost ad lacks is tried on the other side; so is one that a context in it lacks. */
 static lq_binding look_up_bare(lq_evaluation *ev, const lq_name *name)
 {
-    lq_binding found = lq_look_up(ev, ev->scope, name);
+    const lq_scope *scope = ev->scope;
+    lq_binding found = lq_look_up(ev, scope, name);
 
-    if (found.expr || found.scope || !ev->scope->other)
+    if (found.expr || found.scope)
         return found;
-    return lq_look_up(ev, ev->scope->other, name);
+    if (scope->parent && scope->ad == ev->context)
+        scope = scope->parent;
+    return scope->other ? lq_look_up(ev, scope->other, name) : found;
 }
 
 static lq_binding look_up_root(lq_evaluation *ev, const lq_name *name)
@@ -116,12 +120,30 @@ static lq_binding look_up_root(lq_evaluation *ev, const lq_name *name)
 
 lq_binding lq_resolve(lq_evaluation *ev, const lq_expr *ref)
 {
-    if (ref->count == 0)
-        return ref->kind == LQ_EXPR_ROOT ? look_up_root(ev, ref->name) : look_up_bare(ev, ref->name);
+    const lq_scope *start = ev->scope;
+    lq_binding found;
 
-    lq_value holder = lq_evaluate(ev, ref->args[0]);
+    if (ref->count == 0) {
+        found = ref->kind == LQ_EXPR_ROOT ? look_up_root(ev, ref->name) : look_up_bare(ev, ref->name);
+    } else {
+        lq_value holder = lq_evaluate(ev, ref->args[0]);
 
-    return holder.type == LQ_AD ? lq_look_up(ev, holder.ad.scope, ref->name) : (lq_binding){ 0 };
+        if (holder.type != LQ_AD)
+            return (lq_binding){ 0 };
+        start = holder.ad.scope;
+        found = lq_look_up(ev, start, ref->name);
+    }
+    if (found.expr)
+        ev->scope = found.scope;
+    else
+        ev->scope = lq_outermost(start)->other ? &lq_no_scope : lq_outermost(start);
+    return found;
+}
+
+/* In HTCondor, relTime("1:00") prints as a time but has the value 60.0. */
+static inline lq_value literal_value(const lq_expr *expr)
+{
+    return expr->literal.type == LQ_RELTIME ? lq_real(expr->literal.real) : expr->literal;
 }
 
 static lq_value ad_value(const lq_scope *scope)
@@ -196,7 +218,7 @@ static inline lq_value value_of(lq_evaluation *ev, lq_binding found)
     if (found.expr == &scope_node)
         return ad_value(found.scope);
     if (found.expr->kind == LQ_EXPR_LITERAL && found.expr != &now_node)
-        return found.expr->literal;
+        return literal_value(found.expr);
     return evaluate_formula(ev, found);
 }
 
@@ -348,7 +370,7 @@ lq_value lq_evaluate(lq_evaluation *ev, const lq_expr *expr)
     if (!lq_spend(ev, 1) || ev->depth >= LQ_MAX_EVAL_DEPTH)
         return lq_give_up(ev);
     if (expr->kind == LQ_EXPR_LITERAL)
-        return expr->literal;
+        return literal_value(expr);
     ev->depth++;
 
     lq_value value = evaluate_node(ev, expr);
@@ -360,7 +382,7 @@ lq_value lq_evaluate(lq_evaluation *ev, const lq_expr *expr)
 lq_value lq_eval(const lq_expr *expr, const lq_ad *my, const lq_ad *target, lq_arena *scratch)
 {
     if (expr->kind == LQ_EXPR_LITERAL)
-        return expr->literal;
+        return literal_value(expr);
     if (!lq_words_ready()) {
         scratch->failed = true;
         return LQ_ERROR_VALUE;

@@ -15,7 +15,7 @@ enum {
 struct lq_scope {
     const lq_ad *ad;        /* may be NULL */
     const lq_scope *parent; /* the ad around a nested one */
-    const lq_scope *other;  /* where bare names are tried next; for an outermost ad, also TARGET */
+    const lq_scope *other;  /* the other side of a match; NULL in a nested ad */
 };
 
 /* The scope of a list or an ad that a function made. */
@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     const lq_scope *scope; /* where names are looked up */
     const lq_scope *home;  /* where the expression is written, which its lists and ads remember */
+    const lq_ad *context;  /* the ad that countMatches() or evalInEachContext() is looking at */
     const struct lq_active *active;
     lq_scope left, right;
     int depth;
@@ -53,7 +54,10 @@ lq_value lq_choose(lq_evaluation *ev, const lq_value *condition, const lq_expr *
 const lq_scope *lq_outermost(const lq_scope *scope);
 /* Look in the scope and those around it. */
 lq_binding lq_look_up(lq_evaluation *ev, const lq_scope *scope, const lq_name *name);
-/* What a reference names, unevaluated. */
+/*
+ * What a reference names, unevaluated. As in HTCondor, the rest of the current attribute then looks up
+ * its names where the search ended, which after a failure in a match is outside both ads.
+ */
 lq_binding lq_resolve(lq_evaluation *ev, const lq_expr *ref);
 
 /* Any operator but a subscript and the conditional ones. `right` is unused by the unary ones. */

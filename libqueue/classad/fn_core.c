@@ -30,7 +30,7 @@ static lq_value to_bool(const lq_call *call)
         return truth || strcasecmp(arg->string.ptr, "false") == 0 ? lq_bool(truth) : LQ_UNDEFINED_VALUE;
     }
     if (arg->type == LQ_RELTIME)
-        return lq_bool(lq_whole32(arg->real) != 0);
+        return lq_bool(lq_whole(arg->real) != 0);
     return lq_is_number(arg) ? lq_bool(lq_value_is_true(arg)) : LQ_ERROR_VALUE;
 }
 
@@ -192,19 +192,19 @@ static lq_value unresolved(const lq_call *call)
     return result;
 }
 
-/* Names resolve in the ad, then around it, then on the other side of the match from it. */
 static lq_value evaluate_inside(lq_evaluation *ev, lq_binding binding, const lq_value *ad)
 {
     if (ad->type != LQ_AD)
         return ad->type == LQ_UNDEFINED ? *ad : LQ_ERROR_VALUE;
 
-    lq_scope *scope = lq_eval_alloc(ev, sizeof *scope);
+    const lq_ad *outer = ev->context;
 
-    if (!scope)
-        return LQ_ERROR_VALUE;
-    *scope = *ad->ad.scope;
-    scope->other = lq_outermost(ad->ad.scope)->other;
-    return lq_evaluate_in(ev, binding, scope);
+    ev->context = ad->ad.ad;
+
+    lq_value value = lq_evaluate_in(ev, binding, ad->ad.scope);
+
+    ev->context = outer;
+    return value;
 }
 
 enum { COLLECT, COUNT };
@@ -212,22 +212,20 @@ enum { COLLECT, COUNT };
 static lq_value in_each_context(const lq_call *call)
 {
     lq_evaluation *ev = call->ev;
-    const lq_value *list = &call->args[1];
     lq_list_maker results = { 0 };
     int64_t matches = 0;
-
-    if (list->type == LQ_UNDEFINED)
-        return call->variant == COUNT ? lq_int(0) : *list;
-    if (list->type != LQ_LIST)
-        return LQ_ERROR_VALUE;
-
     /* A reference stands for the expression that it names, not for its value here. */
     lq_binding binding = is_reference(call->exprs[0]) ? lq_resolve(ev, call->exprs[0]) : (lq_binding){ 0 };
+    lq_value list = lq_evaluate(ev, call->exprs[1]);
 
+    if (list.type == LQ_UNDEFINED)
+        return call->variant == COUNT ? lq_int(0) : list;
+    if (list.type != LQ_LIST)
+        return LQ_ERROR_VALUE;
     if (!binding.expr)
         binding = (lq_binding){ call->exprs[0], ev->home };
-    for (uint32_t i = 0; i < list->list.items->count && ev->steps >= 0; i++) {
-        lq_value ad = lq_evaluate_item(ev, list, i);
+    for (uint32_t i = 0; i < list.list.items->count && ev->steps >= 0; i++) {
+        lq_value ad = lq_evaluate_item(ev, &list, i);
         lq_value result = evaluate_inside(ev, binding, &ad);
 
         if (call->variant == COUNT)
@@ -258,7 +256,7 @@ const lq_builtin lq_core_builtins[] = {
     { "eval", "S", LQ_PLAIN, 0, evaluate_text },
     { "unparse", "x", LQ_PLAIN, 0, unparse },
     { "unresolved", "x?v", LQ_PLAIN, 0, unresolved },
-    { "evalInEachContext", "xv", LQ_PLAIN, COLLECT, in_each_context },
-    { "countMatches", "xv", LQ_PLAIN, COUNT, in_each_context },
+    { "evalInEachContext", "xx", LQ_PLAIN, COLLECT, in_each_context },
+    { "countMatches", "xx", LQ_PLAIN, COUNT, in_each_context },
     { 0 },
 };

@@ -32,13 +32,25 @@ static lq_value member(const lq_call *call)
     return lq_bool(false);
 }
 
+/* The first number stays as it is; after that, the two take their common type. */
+static lq_value combine(lq_expr_kind kind, const lq_value *so_far, const lq_value *item)
+{
+    if (so_far->type == LQ_UNDEFINED)
+        return *item;
+    if (kind == LQ_EXPR_ADD || kind == LQ_EXPR_DIVIDE)
+        return lq_operate(LQ_EXPR_ADD, so_far, item);
+
+    lq_value beats = lq_operate(kind, item, so_far);
+    const lq_value *winner = lq_value_is_true(&beats) ? item : so_far;
+
+    return so_far->type == LQ_REAL || item->type == LQ_REAL ? lq_to_real(winner) : lq_to_int(winner);
+}
+
 /* The variant is an operator: + for the sum, / for the mean, < or > for the least or the greatest. */
 static lq_value summarise(const lq_call *call)
 {
     lq_expr_kind kind = (lq_expr_kind)call->variant;
-    bool adding = kind == LQ_EXPR_ADD || kind == LQ_EXPR_DIVIDE;
-    lq_value result = adding ? lq_int(0) : LQ_UNDEFINED_VALUE;
-    lq_value seen = lq_real(0);
+    lq_value result = LQ_UNDEFINED_VALUE, seen = lq_real(0);
 
     for (uint32_t i = 0; i < call->args[0].list.items->count; i++) {
         lq_value item = lq_evaluate_item(call->ev, &call->args[0], i);
@@ -47,16 +59,12 @@ static lq_value summarise(const lq_call *call)
             continue;
         if (!lq_is_number(&item))
             return LQ_ERROR_VALUE;
-
-        lq_value combined = lq_operate(adding ? LQ_EXPR_ADD : kind, &item, &result);
-
-        if (seen.real == 0 || (!adding && lq_value_is_true(&combined)))
-            result = item;
-        else if (adding)
-            result = combined;
+        result = combine(kind, &result, &item);
         seen.real++;
     }
-    return kind == LQ_EXPR_DIVIDE && seen.real > 0 ? lq_operate(kind, &result, &seen) : result;
+    if (seen.real == 0)
+        return kind == LQ_EXPR_ADD || kind == LQ_EXPR_DIVIDE ? lq_int(0) : result;
+    return kind == LQ_EXPR_DIVIDE ? lq_operate(kind, &result, &seen) : result;
 }
 
 static bool comparison_named(const char *text, lq_expr_kind *kind)

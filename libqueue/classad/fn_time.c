@@ -91,8 +91,8 @@ static lq_value get_field(const lq_call *call)
         return lq_int(fields[call->variant]);
     }
     if (arg->type == LQ_RELTIME && call->variant >= HOURS) {
-        lq_duration d = lq_duration_of(lq_whole32(arg->real));
-        int fields[] = { d.hours, d.minutes, (int)d.seconds, d.days };
+        lq_duration d = lq_duration_of(lq_whole(arg->real));
+        int64_t fields[] = { d.hours, d.minutes, (int)d.seconds, d.days };
 
         return lq_int(fields[call->variant - HOURS]);
     }
@@ -120,14 +120,17 @@ static void print_abstime_ad(lq_buf *out, const lq_value *time)
 static void print_reltime_ad(lq_buf *out, double seconds)
 {
     lq_duration d = lq_reltime_split(seconds);
-    int *largest = d.days > 0 ? &d.days : d.hours > 0 ? &d.hours : d.minutes > 0 ? &d.minutes : NULL;
 
-    if (seconds < 0 && largest)
-        *largest = -*largest;
+    if (seconds < 0 && d.days > 0)
+        d.days = -d.days;
+    else if (seconds < 0 && d.hours > 0)
+        d.hours = -d.hours;
+    else if (seconds < 0 && d.minutes > 0)
+        d.minutes = -d.minutes;
     else if (seconds < 0)
         d.seconds = -d.seconds;
-    lq_buf_printf(out, "[Type=\"RelativeTime\";Days=%d;Hours=%d;Minutes=%d;Seconds=", d.days, d.hours,
-                  d.minutes);
+    lq_buf_printf(out, "[Type=\"RelativeTime\";Days=%lld;Hours=%d;Minutes=%d;Seconds=", (long long)d.days,
+                  d.hours, d.minutes);
     lq_buf_printf(out, isfinite(d.seconds) ? "%.17e]" : "real(\"%f\")]", d.seconds);
 }
 
@@ -162,11 +165,12 @@ static struct tm parts_in_ad(lq_evaluation *ev, const lq_value *ad)
     struct tm parts = { .tm_year = field_of(ev, ad, "Year", 1900),
                         .tm_mon = field_of(ev, ad, "Month", 1),
                         .tm_mday = field_of(ev, ad, "Day", 0) };
-    struct tm date = parts;
+    struct tm first = { .tm_year = parts.tm_year, .tm_mon = parts.tm_mon, .tm_mday = 1 }, date = parts;
 
+    timegm(&first);
     timegm(&date);
     parts.tm_wday = date.tm_wday;
-    parts.tm_yday = date.tm_yday;
+    parts.tm_yday = (int32_t)(first.tm_yday - 1LL + parts.tm_mday);
     parts.tm_hour = field_of(ev, ad, "Hours", 0);
     parts.tm_min = field_of(ev, ad, "Minutes", 0);
     parts.tm_sec = field_of(ev, ad, "Seconds", 0);
@@ -203,7 +207,7 @@ static lq_value interval(const lq_call *call)
         return LQ_ERROR_VALUE;
 
     lq_duration d = lq_duration_of((int32_t)total.integer);
-    int parts[] = { d.days, d.hours, d.minutes, (int)d.seconds };
+    int parts[] = { (int)d.days, d.hours, d.minutes, (int)d.seconds };
     size_t first = 0;
 
     while (first < LQ_COUNT(parts) - 1 && parts[first] == 0)

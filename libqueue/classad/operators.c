@@ -93,7 +93,7 @@ static lq_value time_arithmetic(lq_expr_kind kind, const lq_value *a, const lq_v
     if (additive && a->type == LQ_RELTIME && b->type == LQ_RELTIME)
         return lq_reltime(real_arithmetic(kind, a->real, b->real));
     if (additive && a->type == LQ_ABSTIME && b->type == LQ_RELTIME)
-        return lq_abstime(int_arithmetic(kind, a->abstime.seconds, lq_whole32(b->real)).integer,
+        return lq_abstime(int_arithmetic(kind, a->abstime.seconds, lq_whole(b->real)).integer,
                           a->abstime.offset);
     if (kind == LQ_EXPR_SUBTRACT && a->type == LQ_ABSTIME && b->type == LQ_ABSTIME)
         return lq_reltime((double)int_arithmetic(kind, a->abstime.seconds, b->abstime.seconds).integer);

@@ -19,16 +19,16 @@ struct tm lq_abstime_split(const lq_value *time)
     return gmtime_r(&shifted, &parts) ? parts : (struct tm){ 0 };
 }
 
-lq_duration lq_duration_of(int32_t seconds)
+lq_duration lq_duration_of(int64_t seconds)
 {
-    return (lq_duration){ seconds / LQ_DAY, seconds % LQ_DAY / LQ_HOUR, seconds % LQ_HOUR / LQ_MINUTE,
-                          seconds % LQ_MINUTE };
+    return (lq_duration){ seconds / LQ_DAY, (int)(seconds % LQ_DAY / LQ_HOUR),
+                          (int)(seconds % LQ_HOUR / LQ_MINUTE), (int)(seconds % LQ_MINUTE) };
 }
 
 lq_duration lq_reltime_split(double seconds)
 {
     double size = seconds < 0 ? -seconds : seconds;
-    lq_duration parts = lq_duration_of(lq_whole32(size));
+    lq_duration parts = lq_duration_of(lq_whole(size));
 
     parts.seconds += size - floor(size);
     return parts;
@@ -51,7 +51,7 @@ static void print_reltime(lq_buf *out, double seconds)
     if (seconds < 0)
         lq_buf_char(out, '-');
     if (parts.days)
-        lq_buf_printf(out, "%d+", parts.days);
+        lq_buf_printf(out, "%lld+", (long long)parts.days);
     if (parts.days || parts.hours)
         lq_buf_printf(out, "%02d:", parts.hours);
     if (parts.days || parts.hours || parts.minutes)
@@ -97,8 +97,12 @@ static bool cut_zone(lq_str *text, int32_t *offset)
     size_t len = ends_like(*text, "+9999") ? 5 : ends_like(*text, "+99:99") ? 6 : 0;
 
     *offset = 0;
+    if (ends_like(trimmed, "Z") || ends_like(trimmed, "z")) {
+        *text = (lq_str){ trimmed.ptr, trimmed.len - 1 };
+        return true;
+    }
     if (len == 0)
-        return ends_like(trimmed, "Z") || ends_like(trimmed, "z");
+        return false;
     text->len -= len;
 
     const char *zone = text->ptr + text->len;

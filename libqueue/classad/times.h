@@ -10,7 +10,8 @@ enum { LQ_MINUTE = 60, LQ_HOUR = 60 * LQ_MINUTE, LQ_DAY = 24 * LQ_HOUR };
 
 /* A relative time, in parts. */
 typedef struct {
-    int days, hours, minutes;
+    int64_t days;
+    int hours, minutes;
     double seconds;
 } lq_duration;
 
@@ -25,7 +26,7 @@ lq_value lq_abstime_local(int64_t seconds);
 /* The date and time of day at the value's own offset; zeroed if the year is out of range. */
 struct tm lq_abstime_split(const lq_value *time);
 /* Each part has the sign of the whole. */
-lq_duration lq_duration_of(int32_t seconds);
+lq_duration lq_duration_of(int64_t seconds);
 /* Without its sign, and with its fraction. */
 lq_duration lq_reltime_split(double seconds);
 

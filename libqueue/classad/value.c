@@ -59,7 +59,7 @@ lq_value lq_to_string(lq_evaluation *ev, const lq_value *value)
     if (value->type == LQ_ABSTIME)
         lq_time_print(&ev->text, value);
     else if (value->type == LQ_RELTIME)
-        lq_time_print(&ev->text, &(lq_value){ .type = LQ_RELTIME, .real = lq_whole32(value->real) });
+        lq_time_print(&ev->text, &(lq_value){ .type = LQ_RELTIME, .real = lq_to_real(value).real });
     else
         lq_value_print(&ev->text, value, LQ_SYNTAX_NEW);
     return lq_take_text(ev);
@@ -84,7 +84,7 @@ lq_value lq_to_real(const lq_value *value)
     case LQ_ABSTIME:
         return lq_real((double)value->abstime.seconds);
     case LQ_RELTIME:
-        return lq_real(lq_whole32(value->real));
+        return lq_real((double)lq_whole(value->real));
     default:
         return LQ_ERROR_VALUE;
     }
@@ -114,6 +114,8 @@ static const lq_expr *node_for(lq_evaluation *ev, const lq_value *item)
 
     if (node && item->type == LQ_AD)
         *node = (lq_expr){ .kind = LQ_EXPR_AD, .ad = item->ad.ad };
+    else if (node && item->type == LQ_RELTIME)
+        *node = (lq_expr){ .kind = LQ_EXPR_LITERAL, .literal = lq_reltime(lq_to_real(item).real) };
     else if (node)
         *node = (lq_expr){ .kind = LQ_EXPR_LITERAL, .literal = *item };
     return node;
