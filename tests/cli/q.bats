@@ -83,7 +83,9 @@ queue_has_settled() {
     assert_equal "$(wc -l <ours.out)" 22
 }
 
-@test "an owner's name cannot change the constraint" {
+@test "an owner may have a domain, and no name can change the constraint" {
+    run -0 q "$USER2@pool.test" -af ProcId
+    assert_output $'0\n1'
     run -0 q "x\" || true || \"" -af Owner
     assert_output ''
 }
@@ -119,4 +121,8 @@ queue_has_settled() {
     wait "$pid"
     (($(wc -c <rest.xml) > 65536))
     assert_equal "$sockets" ''
+}
+
+@test "a reply that is cut short lists nothing" {
+    through_proxy cut-reply 1:2 20000 -- refused 1 'closed the connection' -allusers -long
 }
