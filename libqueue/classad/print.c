@@ -1,9 +1,9 @@
 /* Trees and values to text. */
 #include <math.h>
 
+#include "classad/eval.h"
 #include "classad/lexer.h"
 #include "classad/times.h"
-#include "classad/tree.h"
 
 /* The parser and the evaluator make nothing this deep. */
 enum { MAX_DEPTH = 4000, LIST_INDENT = 3, AD_INDENT = 4 };
@@ -108,7 +108,9 @@ static void print_real(lq_buf *out, double real, lq_syntax syntax)
 static void print_line_break(printer *p)
 {
     lq_buf_char(p->out, '\n');
-    lq_buf_repeat(p->out, ' ', p->margin);
+    /* Margins can dwarf the text, and past this length the evaluator refuses it anyway. */
+    if (p->out->len <= LQ_MAX_EVAL_BYTES)
+        lq_buf_repeat(p->out, ' ', p->margin);
 }
 
 static void print_opening(printer *p, char bracket, size_t indent)
