@@ -66,7 +66,8 @@ static lq_value summarise(const lq_call *call)
 {
     static const double starts[] = { [LEAST] = FLT_MAX, [GREATEST] = FLT_MIN };
     splitter list = list_arg(call, 0, 1, ", ");
-    double result = starts[call->variant], count = 0;
+    double result = starts[call->variant];
+    uint32_t count = 0;
     bool whole = true;
 
     for (lq_str item; next_item(call->ev, &list, &item); count++) {

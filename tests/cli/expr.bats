@@ -51,7 +51,7 @@ same_as() {
         read -r opening closing deepest <<<"$nest"
         for count in "$deepest" $((deepest + 1)); do
             printf -v text '%*s' "$count" ''
-            printf 'ClusterId = 1\nProcId = 0\nE = %s\n' "${text// /$opening}1${text// /$closing}" >jobs
+            printf 'ClusterId = 1\nProcId = 0\nE = %s\n' "${text// /$opening}1${text// /$closing}" >./jobs
             run "$(stock25 condor_q)" -jobads jobs -af:r E
             if ((count == deepest)); then
                 assert_output --partial 1

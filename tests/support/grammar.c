@@ -143,7 +143,7 @@ static const char untamed[] = " time currentTime dayTime absTime formatTime rand
 
 static size_t below(grammar *g, size_t limit)
 {
-    return (size_t)nrand48(g->random) / 16 % limit;
+    return (size_t)nrand48(g->random) * limit >> 31;
 }
 
 static size_t count_rules(const char *rules)
