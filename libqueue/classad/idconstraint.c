@@ -1,7 +1,13 @@
-/* A set of job ids as a constraint: a decision tree, first on the cluster and then on the proc. */
+/*
+ * A set of job ids as a constraint: a table of clusters, each with a decision tree on the proc. For each job,
+ * the schedd visits every node of a constraint before it evaluates it, except those inside a nested ad. So
+ * all but the smallest are put into one.
+ */
 #include <stdlib.h>
 
 #include "queue/jobid.h"
+
+enum { FEW = 4 };
 
 /* Consecutive clusters that hold the same procs, as the nodes of a DAG do. */
 typedef struct {
@@ -41,24 +47,39 @@ static void print_procs(lq_buf *out, const lq_id_range *ranges, size_t count)
     lq_buf_char(out, ')');
 }
 
-static void print_blocks(lq_buf *out, const block *blocks, size_t count)
+static bool is_whole(const block *b)
 {
-    size_t half = count / 2;
+    return b->procs->first == LQ_CLUSTER_AD && b->procs->last == INT32_MAX;
+}
 
-    lq_buf_char(out, '(');
-    if (count > 1) {
-        lq_buf_printf(out, "ClusterId<%d?", blocks[half].first);
-        print_blocks(out, blocks, half);
-        lq_buf_char(out, ':');
-        print_blocks(out, blocks + half, count - half);
-    } else {
-        print_between(out, "ClusterId", blocks->first, blocks->last);
-        if (blocks->procs->first != LQ_CLUSTER_AD || blocks->procs->last != INT32_MAX) {
+static void print_alternatives(lq_buf *out, const block_list *blocks, bool nested)
+{
+    lq_buf_text(out, nested ? "[x=" : "(");
+    for (const block *b = blocks->items; b < blocks->items + blocks->count; b++) {
+        lq_buf_text(out, b > blocks->items ? "||" : "");
+        print_between(out, "ClusterId", b->first, b->last);
+        if (!is_whole(b)) {
             lq_buf_text(out, "&&");
-            print_procs(out, blocks->procs, blocks->count);
+            print_procs(out, b->procs, b->count);
         }
     }
-    lq_buf_char(out, ')');
+    lq_buf_text(out, nested ? "].x" : ")");
+}
+
+static void print_table(lq_buf *out, const block_list *blocks)
+{
+    char separator = '[';
+
+    for (const block *b = blocks->items; b < blocks->items + blocks->count; b++) {
+        for (int64_t cluster = b->first; cluster <= b->last; cluster++, separator = ';') {
+            lq_buf_printf(out, "%cc%d=", separator, (int32_t)cluster);
+            if (is_whole(b))
+                lq_buf_text(out, "true");
+            else
+                print_procs(out, b->procs, b->count);
+        }
+    }
+    lq_buf_text(out, "][strcat(\"c\",ClusterId)]");
 }
 
 static bool continues(const block *before, const block *next)
@@ -85,8 +106,10 @@ void lq_ids_constraint(lq_buf *out, const lq_ids *ids)
         else if (!LQ_PUSH(&blocks, next))
             out->failed = true;
     }
-    if (blocks.count > 0)
-        print_blocks(out, blocks.items, blocks.count);
+    if (blocks.count > FEW)
+        print_table(out, &blocks);
+    else if (blocks.count > 0)
+        print_alternatives(out, &blocks, ids->count > FEW);
     else
         lq_buf_text(out, "false");
     free(blocks.items);

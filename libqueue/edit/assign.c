@@ -73,6 +73,10 @@ static int check_value(const lq_attr *value, lq_error *err)
 
     if (rc == 0 && lq_names_has(&refs, lq_attr_name(value)))
         rc = lq_fail(err, LQ_E_INPUT, "it refers to itself, so the old value would be lost");
+    if (rc == 0 && lq_attr_string(value, &text) && lq_str_has_caseprefix(text, LQ_STR("/Expr(")))
+        rc = lq_fail(err, LQ_E_INPUT,
+                     "it is a formula that became a string when a JSON tool dropped its backslashes; write "
+                     "\"\\/Expr(...)\\/\", or use the long form");
     free(refs.items);
     return rc;
 }

@@ -9,6 +9,8 @@
 
 /* Below this many jobs, setting them one by one beats any walk of the queue, whatever its length. */
 enum { FEW_JOBS = 500 };
+/* This many are read by id on any connection. */
+enum { A_HANDFUL = 8 };
 
 typedef struct {
     int32_t *items;
@@ -131,6 +133,16 @@ static int respell(lq_queue *queue, lq_edit *edit, const lq_ads *jobs, lq_error 
     return rc;
 }
 
+/* For a reader the schedd forks, which stops it for longer than a writer that asks for a few values. */
+static lq_queue *open_for_snapshot(lq_schedd *schedd, const lq_edit *edit, const lq_target *target,
+                                   lq_error *err)
+{
+    if (target->ids && lq_ids_size(target->ids) <= A_HANDFUL && !target->constraint &&
+        !has_custom_request(edit))
+        return lq_queue_write(schedd, err);
+    return lq_queue_read(schedd, err);
+}
+
 static int take_snapshot(lq_schedd *schedd, lq_edit *edit, const lq_target *target, const char *mine,
                          lq_snapshot *snapshot, lq_error *err)
 {
@@ -144,7 +156,7 @@ static int take_snapshot(lq_schedd *schedd, lq_edit *edit, const lq_target *targ
 
     bool ok = (target->ids || target->constraint ||
                add_owned_clusters(schedd, edit, target->owners, &clusters, err) == 0) &&
-              (queue = lq_queue_read(schedd, err)) &&
+              (queue = open_for_snapshot(schedd, edit, target, err)) &&
               fetch_jobs(queue, edit, target->ids, &constraint, &snapshot->jobs, err) == 0 &&
               fetch_clusters(queue, edit, target, &clusters, snapshot, err) == 0 &&
               respell(queue, edit, &snapshot->jobs, err) == 0;

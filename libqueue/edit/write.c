@@ -10,7 +10,7 @@
 #include "edit/group.h"
 
 /* What the schedd spends, in tenths of a microsecond. */
-enum { COST_SET = 150, COST_SET_IN_WALK = 30, COST_WALK = 5, COST_RANGE = 200 };
+enum { COST_SET = 150, COST_SET_IN_WALK = 30, COST_WALK = 10, COST_RANGE = 200 };
 
 /*
  * In the order of sending. A delete does not clear a job's autocluster or reach a factory's later jobs,

@@ -103,6 +103,8 @@ END
     refused 2 'line break' "$id" -edits:json edits
     echo '[ Foo = strcat("a\\", "b\\") ]' >edits
     refused 2 'ends in a backslash' "$id" -edits:new edits
+    condor_q -allusers "$id" -json -attributes Requirements | jq . >edits
+    refused 2 'a JSON tool dropped its backslashes' "$id" -edits edits
     refused 2 'cannot read absent' "$id" -edits absent
 }
 

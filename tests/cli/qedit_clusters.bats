@@ -62,6 +62,18 @@ crash_schedd() {
     condor_rm "$id"
 }
 
+@test "scattered jobs of many clusters are set by constraint, and exactly those" {
+    local ids=() expected=()
+    for _ in {1..6}; do
+        id=$(job +Scattered=1 'queue 200')
+        ids+=("$id.1-50" "$id.52-150" "$id.199")
+        expected+=(1 undefined 50 7 1 undefined 99 7 48 undefined 1 7)
+    done
+    qedit "${ids[@]}" Foo 7
+    assert_equal "$(condor_q -allusers -constraint Scattered -af Foo | uniq -c | xargs)" "${expected[*]}"
+    condor_rm -constraint Scattered
+}
+
 @test "-unset removes an attribute from a whole cluster for good" {
     id=$(job 'request_gpus = 1' '+Foo = $(Process)' 'gpus_minimum_memory = 8GB' 'queue 3')
     run -0 qedit "$id" -unset Foo -unset request_gpus -unset GPUsMinMemory

@@ -5,9 +5,11 @@
 load helpers
 load qedit
 
-# Another user's command comes between our read and our first write connection.
+# Another command comes between our read and our write. A single job is read on a write connection too.
 meanwhile() {
-    run --separate-stderr through_proxy run write1:2 "{ $1; } >/dev/null" -- qedit "${@:2}"
+    local writer=1
+    [[ $2 != *.* ]] || writer=2
+    run --separate-stderr through_proxy run "write$writer:2" "{ $1; } >/dev/null" -- qedit "${@:2}"
 }
 
 @test "a connection cut at any message before the commit leaves the queue as it was" {

@@ -37,7 +37,7 @@ bool lq_ids_contain(const lq_ids *ids, lq_job_id id);
 uint64_t lq_ids_size(const lq_ids *ids);
 /* As lq_ids_parse reads them. Past `limit` ranges, unless that is 0, it ends in " ...". */
 void lq_ids_print(lq_buf *out, const lq_ids *ids, size_t limit);
-/* A constraint that is true for exactly these ids, cluster ads too, and costs a binary search per job. */
+/* A constraint that is true for exactly these ids, cluster ads too, and stays cheap however many. */
 void lq_ids_constraint(lq_buf *out, const lq_ids *ids);
 
 #endif
