@@ -145,7 +145,7 @@ int lq_token_find(lq_token *token, lq_config *config, lq_str issuer, lq_str keys
     search state = { .token = token, .issuer = issuer, .keys = keys };
     lq_buf folder = { 0 };
     lq_arena arena = { 0 };
-    lq_paths paths = { 0 };
+    lq_texts paths = { 0 };
     const char *exclude;
     bool found = false;
     int rc = find_folder(config, &folder, err);

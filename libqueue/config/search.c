@@ -1,27 +1,18 @@
 #include "config/search.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <libgen.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
 
 #include "config/builtin.h"
 #include "config/functions.h"
 #include "config/source.h"
+#include "util/folder.h"
 
 #define LIST_SEPARATORS ", \t\r\n"
 
 enum { MAX_LOCAL_FILES = 1000 };
-
-typedef struct {
-    const char **items;
-    size_t count, cap;
-} paths;
 
 static int setting(lq_reader *reader, const char *name, lq_buf *value, lq_error *err)
 {
@@ -117,7 +108,7 @@ static int read_local(lq_reader *reader, const char *named_by, const char *path,
     return blame(reader, named_by, err);
 }
 
-static int add_path(lq_reader *reader, paths *list, lq_str path, lq_error *err)
+static int add_path(lq_reader *reader, lq_texts *list, lq_str path, lq_error *err)
 {
     const char *kept = lq_macros_keep(reader->macros, path, err);
 
@@ -126,95 +117,31 @@ static int add_path(lq_reader *reader, paths *list, lq_str path, lq_error *err)
     return LQ_PUSH(list, kept) ? 0 : lq_fail_memory(err);
 }
 
-typedef struct {
-    pcre2_code *code; /* NULL if nothing is excluded */
-    pcre2_match_data *match;
-} exclusion;
-
-static int compile_exclusion(lq_reader *reader, exclusion *exclude, lq_error *err)
-{
-    static const char name[] = "LOCAL_CONFIG_DIR_EXCLUDE_REGEXP";
-    lq_buf pattern = { 0 };
-    int rc = setting(reader, name, &pattern, err), fault = 0;
-    PCRE2_SIZE offset;
-
-    if (rc == 0 && pattern.len > 0) {
-        exclude->code = pcre2_compile((PCRE2_SPTR)pattern.data, pattern.len, 0, &fault, &offset, NULL);
-        exclude->match = pcre2_match_data_create(1, NULL);
-        if (!exclude->match || fault == PCRE2_ERROR_HEAP_FAILED) {
-            rc = lq_fail_memory(err);
-        } else if (!exclude->code) {
-            lq_error_set(err, LQ_E_INPUT, "'%s' is not a valid regular expression", lq_buf_cstr(&pattern));
-            rc = blame(reader, name, err);
-        }
-    }
-    lq_buf_free(&pattern);
-    return rc;
-}
-
-static bool is_config_file(DIR *folder, const struct dirent *entry, const exclusion *exclude)
-{
-    struct stat info;
-
-    if (entry->d_type == DT_DIR ||
-        (exclude->code && pcre2_match(exclude->code, (PCRE2_SPTR)entry->d_name, PCRE2_ZERO_TERMINATED, 0, 0,
-                                      exclude->match, NULL) >= 0))
-        return false;
-    return entry->d_type == DT_REG ||
-           (fstatat(dirfd(folder), entry->d_name, &info, 0) == 0 && !S_ISDIR(info.st_mode));
-}
-
-/* A folder that cannot be opened has no files. */
-static int list_folder(lq_reader *reader, lq_str name, paths *files, lq_error *err)
-{
-    exclusion exclude = { 0 };
-    lq_buf path = { 0 };
-
-    lq_buf_str(&path, name);
-    lq_buf_repeat(&path, '/', name.ptr[name.len - 1] != '/');
-
-    DIR *folder = opendir(lq_buf_cstr(&path));
-    size_t stem = path.len;
-    int rc = folder ? compile_exclusion(reader, &exclude, err) : lq_buf_check(&path, err);
-
-    for (const struct dirent *entry; rc == 0 && folder && (entry = readdir(folder));) {
-        path.len = stem;
-        lq_buf_text(&path, entry->d_name);
-        if ((rc = lq_buf_check(&path, err)) == 0 && is_config_file(folder, entry, &exclude))
-            rc = add_path(reader, files, lq_buf_view(&path), err);
-    }
-    if (folder)
-        closedir(folder);
-    pcre2_code_free(exclude.code);
-    pcre2_match_data_free(exclude.match);
-    lq_buf_free(&path);
-    return rc;
-}
-
-static int by_bytes(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static int read_folders(lq_reader *reader, lq_str folders, lq_error *err)
 {
-    paths files = { 0 };
+    static const char filter[] = "LOCAL_CONFIG_DIR_EXCLUDE_REGEXP";
+    lq_texts files = { 0 };
+    lq_buf exclude = { 0 };
     bool required;
     int rc = is_required(reader, &required, err);
 
-    for (lq_str folder; rc == 0 && lq_str_next_item(&folders, LIST_SEPARATORS, &folder);) {
+    for (lq_str name; rc == 0 && lq_str_next_item(&folders, LIST_SEPARATORS, &name);) {
+        const char *folder = lq_macros_keep(reader->macros, name, err);
+
         files.count = 0;
-        rc = list_folder(reader, folder, &files, err);
-        if (files.count > 1)
-            qsort(files.items, files.count, sizeof *files.items, by_bytes);
+        rc = folder ? setting(reader, filter, &exclude, err) : -1;
+        if (rc == 0 && lq_folder_list(folder, exclude.len > 0 ? lq_buf_cstr(&exclude) : NULL,
+                                      &reader->macros->arena, &files, err) < 0)
+            rc = blame(reader, filter, err);
         for (size_t i = 0; rc == 0 && i < files.count; i++)
             rc = read_local(reader, "LOCAL_CONFIG_DIR", files.items[i], required, err);
     }
     free(files.items);
+    lq_buf_free(&exclude);
     return rc;
 }
 
-static bool is_listed(const paths *list, size_t count, lq_str path)
+static bool is_listed(const lq_texts *list, size_t count, lq_str path)
 {
     for (size_t i = 0; i < count; i++)
         if (lq_str_equal(lq_str_of(list->items[i]), path))
@@ -223,7 +150,7 @@ static bool is_listed(const paths *list, size_t count, lq_str path)
 }
 
 /* Make the files that `value` lists, less the first `done` of the queue, the rest of the queue. */
-static int requeue(lq_reader *reader, paths *queue, size_t done, lq_str value, lq_error *err)
+static int requeue(lq_reader *reader, lq_texts *queue, size_t done, lq_str value, lq_error *err)
 {
     const char *separators = lq_source_is_command(value) ? "" : LIST_SEPARATORS;
 
@@ -243,7 +170,7 @@ static int requeue(lq_reader *reader, paths *queue, size_t done, lq_str value, l
 static int read_files(lq_reader *reader, lq_error *err)
 {
     lq_buf value = { 0 }, before = { 0 };
-    paths queue = { 0 };
+    lq_texts queue = { 0 };
     bool required;
     int rc = is_required(reader, &required, err);
 

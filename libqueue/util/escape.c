@@ -1,6 +1,4 @@
 /* Keeping untrusted text as text, in each place that we write it to. */
-#include <ctype.h>
-
 #include "queue/buf.h"
 
 /* The length of the well-formed UTF-8 character that starts the text; 0 if there is none. */
@@ -74,24 +72,4 @@ void lq_buf_json(lq_buf *buf, lq_str text)
         text = lq_str_from(text, len + (len == 0));
     }
     lq_buf_char(buf, '"');
-}
-
-void lq_buf_shell(lq_buf *buf, lq_str text)
-{
-    size_t safe = 0;
-
-    while (safe < text.len && (isalnum((unsigned char)text.ptr[safe]) || strchr("_-.,/:@+=", text.ptr[safe])))
-        safe++;
-    if (safe > 0 && safe == text.len) {
-        lq_buf_str(buf, text);
-        return;
-    }
-    lq_buf_char(buf, '\'');
-    for (size_t i = 0; i < text.len; i++) {
-        if (text.ptr[i] == '\'')
-            lq_buf_text(buf, "'\\''");
-        else
-            lq_buf_char(buf, text.ptr[i]);
-    }
-    lq_buf_char(buf, '\'');
 }

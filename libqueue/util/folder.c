@@ -13,7 +13,7 @@ static int by_name(const struct dirent **a, const struct dirent **b)
     return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-static int add_file(const char *folder, const char *name, lq_arena *arena, lq_paths *paths, lq_error *err)
+static int add_file(const char *folder, const char *name, lq_arena *arena, lq_texts *paths, lq_error *err)
 {
     lq_buf text = { 0 };
     struct stat status;
@@ -28,7 +28,7 @@ static int add_file(const char *folder, const char *name, lq_arena *arena, lq_pa
     return path && LQ_PUSH(paths, path) ? 0 : lq_fail_memory(err);
 }
 
-int lq_folder_list(const char *folder, const char *exclude, lq_arena *arena, lq_paths *paths, lq_error *err)
+int lq_folder_list(const char *folder, const char *exclude, lq_arena *arena, lq_texts *paths, lq_error *err)
 {
     struct dirent **entries;
     int count = scandir(folder, &entries, NULL, by_name), fault = 0, rc = 0;

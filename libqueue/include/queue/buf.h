@@ -80,8 +80,6 @@ void lq_buf_vprintf(lq_buf *buf, const char *format, va_list args) LQ_PRINTF(2, 
 void lq_buf_visible(lq_buf *buf, lq_str text);
 /* A quoted JSON string. Bytes that are not UTF-8 become U+FFFD. */
 void lq_buf_json(lq_buf *buf, lq_str text);
-/* Text as one word of a POSIX shell. */
-void lq_buf_shell(lq_buf *buf, lq_str text);
 
 /* The contents, NUL-terminated and never NULL, until the buffer next changes. */
 const char *lq_buf_cstr(lq_buf *buf);
@@ -104,5 +102,11 @@ bool lq_array_grow(void *items, size_t *cap, size_t count, size_t size);
       lq_array_grow(&(list)->items, &(list)->cap, (list)->count, sizeof(*(list)->items)))                    \
          ? ((list)->items[(list)->count++] = (item), true)                                                   \
          : false)
+
+/* For LQ_PUSH. Starts as { 0 }; free(items) releases it, but not the texts. */
+typedef struct {
+    const char **items;
+    size_t count, cap;
+} lq_texts;
 
 #endif

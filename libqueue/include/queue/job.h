@@ -18,12 +18,6 @@ const char *lq_request_near_miss(lq_str name);
  */
 void lq_request_size(lq_str name, lq_str text, lq_buf *number);
 
-/* For LQ_PUSH. Starts as { 0 }; free(items) releases it. */
-typedef struct {
-    const char **items;
-    size_t count, cap;
-} lq_texts;
-
 typedef struct {
     const lq_name *name;     /* NULL if nothing changes */
     const lq_attr *value;    /* NULL removes the attribute */
