@@ -15,6 +15,30 @@ struct lq_active {
     const struct lq_active *outer;
 };
 
+/*
+ * Puts the evaluation back as it was when a function returns. Doing so by hand would mean copying the
+ * result just after it was written in pieces, which stalls the processor for longer than most nodes take.
+ */
+typedef struct {
+    lq_evaluation *ev;
+    const lq_scope *scope, *home;
+    const struct lq_active *active;
+} place;
+
+static inline void go_back(const place *before)
+{
+    before->ev->scope = before->scope;
+    before->ev->home = before->home;
+    before->ev->active = before->active;
+}
+
+static inline void rise(lq_evaluation *const *ev)
+{
+    (*ev)->depth--;
+}
+
+#define ON_RETURN(function) __attribute__((cleanup(function), unused))
+
 const lq_scope lq_no_scope;
 
 static const lq_expr error_node = { .kind = LQ_EXPR_LITERAL, .literal.type = LQ_ERROR };
@@ -40,7 +64,7 @@ static const lq_expr *parse_attr(lq_evaluation *ev, const lq_attr *attr)
     return &error_node;
 }
 
-static const lq_expr *own_expr(lq_evaluation *ev, const lq_scope *scope, const lq_name *name)
+static inline const lq_expr *own_expr(lq_evaluation *ev, const lq_scope *scope, const lq_name *name)
 {
     const lq_attr *attr = scope->ad ? lq_ad_get(scope->ad, name) : NULL;
 
@@ -158,25 +182,25 @@ lq_value lq_evaluate_in(lq_evaluation *ev, lq_binding binding, const lq_scope *s
     if (binding.expr == &now_node)
         return lq_int(time(NULL));
 
-    const lq_scope *outer_scope = ev->scope, *outer_home = ev->home;
+    const place before ON_RETURN(go_back) = { ev, ev->scope, ev->home, ev->active };
 
     ev->scope = scope;
     ev->home = binding.scope;
-
-    lq_value value = lq_evaluate(ev, binding.expr);
-
-    ev->scope = outer_scope;
-    ev->home = outer_home;
-    return value;
+    return lq_evaluate(ev, binding.expr);
 }
 
 lq_value lq_evaluate_item(lq_evaluation *ev, const lq_value *list, uint32_t index)
 {
-    lq_value item =
-        lq_evaluate_in(ev, (lq_binding){ list->list.items->args[index], list->list.scope }, ev->scope);
+    const lq_scope *outer_home = ev->home;
 
-    return item.type != LQ_STRING || lq_spend(ev, item.string.len / LQ_BYTES_PER_STEP) ? item
-                                                                                       : LQ_ERROR_VALUE;
+    ev->home = list->list.scope;
+
+    lq_value item = lq_evaluate(ev, list->list.items->args[index]);
+
+    ev->home = outer_home;
+    if (item.type == LQ_STRING && !lq_spend(ev, item.string.len / LQ_BYTES_PER_STEP))
+        return LQ_ERROR_VALUE;
+    return item;
 }
 
 lq_value lq_evaluate_text(lq_evaluation *ev, lq_str text, const lq_scope *scope)
@@ -203,12 +227,11 @@ static lq_value evaluate_formula(lq_evaluation *ev, lq_binding found)
         if (active->expr == self.expr && active->ad == self.ad)
             return LQ_UNDEFINED_VALUE;
     lq_spend(ev, (size_t)ev->depth / LQ_BYTES_PER_STEP);
+
+    const place before ON_RETURN(go_back) = { ev, ev->scope, ev->home, ev->active };
+
     ev->active = &self;
-
-    lq_value value = lq_evaluate_in(ev, found, found.scope);
-
-    ev->active = self.outer;
-    return value;
+    return lq_evaluate_in(ev, found, found.scope);
 }
 
 static inline lq_value value_of(lq_evaluation *ev, lq_binding found)
@@ -338,6 +361,19 @@ static lq_value enter_ad(lq_evaluation *ev, const lq_ad *ad)
     return ad_value(scope);
 }
 
+/* The usual TARGET.x, MY.x or Device.x, in one step. */
+static lq_value select_from_named(lq_evaluation *ev, const lq_expr *ref)
+{
+    lq_binding found = look_up_bare(ev, ref->args[0]->name);
+
+    if (found.expr == &scope_node)
+        return value_of(ev, lq_look_up(ev, found.scope, ref->name));
+
+    lq_value holder = value_of(ev, found);
+
+    return select_name(ev, &holder, ref->name);
+}
+
 static lq_value evaluate_node(lq_evaluation *ev, const lq_expr *expr)
 {
     switch (expr->kind) {
@@ -356,6 +392,8 @@ static lq_value evaluate_node(lq_evaluation *ev, const lq_expr *expr)
     }
     if (expr->count == 0)
         return value_of(ev, look_up_bare(ev, expr->name));
+    if (expr->kind == LQ_EXPR_REF && expr->args[0]->kind == LQ_EXPR_REF && expr->args[0]->count == 0)
+        return select_from_named(ev, expr);
     /* TARGET.x is too short a chain to be worth it. */
     if (expr->args[0]->kind > LQ_EXPR_REF && lq_is_link(expr) && lq_is_link(expr->args[0]))
         return evaluate_chain(ev, expr);
@@ -371,12 +409,11 @@ lq_value lq_evaluate(lq_evaluation *ev, const lq_expr *expr)
         return lq_give_up(ev);
     if (expr->kind == LQ_EXPR_LITERAL)
         return literal_value(expr);
+
+    lq_evaluation *const deeper ON_RETURN(rise) = ev;
+
     ev->depth++;
-
-    lq_value value = evaluate_node(ev, expr);
-
-    ev->depth--;
-    return value;
+    return evaluate_node(ev, expr);
 }
 
 lq_value lq_eval(const lq_expr *expr, const lq_ad *my, const lq_ad *target, lq_arena *scratch)

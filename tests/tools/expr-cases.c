@@ -108,8 +108,11 @@ static bool trips_stock(const lq_expr *expr, bool looked_into)
     return false;
 }
 
-/* HTCondor casts times, and the reals that functions take, to integers that may not hold them. */
-static bool overflows(run *r, const lq_expr *expr, bool is_argument)
+/*
+ * HTCondor casts times, and the numbers that functions take, to integers that may not hold them. It also
+ * frees too early a list or an ad that was made inside evalInEachContext.
+ */
+static bool value_trips_stock(run *r, const lq_expr *expr, bool is_argument)
 {
     lq_value value = lq_eval(expr, r->context, r->target, &r->scratch);
     bool is_cast =
@@ -117,8 +120,11 @@ static bool overflows(run *r, const lq_expr *expr, bool is_argument)
 
     if (is_cast && !(fabs(lq_to_real(&value).real) < INT32_MAX))
         return true;
+    if (calls(expr, "evalInEachContext") && expr->count > 0 &&
+        lq_eval(expr->args[0], r->context, r->target, &r->scratch).type >= LQ_LIST)
+        return true;
     for (uint32_t i = 0; i < expr->count; i++)
-        if (overflows(r, expr->args[i], expr->kind == LQ_EXPR_CALL))
+        if (value_trips_stock(r, expr->args[i], expr->kind == LQ_EXPR_CALL))
             return true;
     return false;
 }
@@ -130,10 +136,7 @@ static void add_case(run *r, lq_str text, bool evaluate)
     size_t start = r->jobs.len;
 
     /* Rules side by side need not parse either: `1` and `.Cpus` do not. */
-    if (!expr || trips_stock(expr, false) || (evaluate && overflows(r, expr, false)))
-        return;
-    /* HTCondor frees this ad too early as well. */
-    if (strstr(text.ptr, "evalInEachContext") && strstr(text.ptr, "splitTime"))
+    if (!expr || trips_stock(expr, false) || (evaluate && value_trips_stock(r, expr, false)))
         return;
     lq_buf_printf(&r->jobs, "ClusterId = 1\nProcId = %zu\nE = %.*s\n", r->count,
                   LQ_STR_ARG(lq_str_trim(text)));

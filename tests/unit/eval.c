@@ -74,6 +74,7 @@ static void scopes(void **state)
         { "1 + { Cpus }[0]", "5", "5" },
         { "Ring", "6", "6" },
         { "Echo", "3", "4" },
+        { "max({ countMatches(Nowhere, {}), Cpus })", "4", "0" },
         { "countMatches(MY.RequireGPUs, TARGET.AvailableGPUs)", "0", "2" },
         { "evalInEachContext(Who ?: 0, AvailableGPUs)", "undefined",
           "{ \"ann@example.org\",\"ann@example.org\",0 }" },
