@@ -50,8 +50,7 @@ const lq_scope *lq_outermost(const lq_scope *scope)
     return scope;
 }
 
-/* Text that does not parse is an error, and is read again each time that it is wanted. */
-static const lq_expr *parse_attr(lq_evaluation *ev, const lq_attr *attr)
+const lq_expr *lq_tree_of(lq_evaluation *ev, const lq_attr *attr)
 {
     lq_error err;
     const lq_expr *expr = ev->steps >= 0 ? lq_attr_expr(attr, &err) : &error_node;
@@ -60,6 +59,7 @@ static const lq_expr *parse_attr(lq_evaluation *ev, const lq_attr *attr)
         return expr;
     if (err.code == LQ_E_MEMORY)
         ev->scratch->failed = true;
+    /* It is read again each time that it is wanted. */
     lq_spend_bytes(ev, (lq_attr_text(attr).len + 1) * sizeof *expr);
     return &error_node;
 }
@@ -68,7 +68,7 @@ static inline const lq_expr *own_expr(lq_evaluation *ev, const lq_scope *scope, 
 {
     const lq_attr *attr = scope->ad ? lq_ad_get(scope->ad, name) : NULL;
 
-    return !attr ? NULL : attr->expr ? attr->expr : parse_attr(ev, attr);
+    return !attr ? NULL : attr->expr ? attr->expr : lq_tree_of(ev, attr);
 }
 
 /* A binding of one of these stands for its scope's own ad, or for the time. */
@@ -231,6 +231,7 @@ static lq_value evaluate_formula(lq_evaluation *ev, lq_binding found)
     const place before ON_RETURN(go_back) = { ev, ev->scope, ev->home, ev->active };
 
     ev->active = &self;
+    /* NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): the analyser does not run go_back. */
     return lq_evaluate_in(ev, found, found.scope);
 }
 

@@ -51,6 +51,8 @@ lq_value lq_evaluate_item(lq_evaluation *ev, const lq_value *list, uint32_t inde
 /* Evaluate args[1] or args[2], as `?:` and ifThenElse() do. */
 lq_value lq_choose(lq_evaluation *ev, const lq_value *condition, const lq_expr *const *args);
 
+/* Text that does not parse gives the tree of `error`. */
+const lq_expr *lq_tree_of(lq_evaluation *ev, const lq_attr *attr);
 const lq_scope *lq_outermost(const lq_scope *scope);
 /* Look in the scope and those around it. */
 lq_binding lq_look_up(lq_evaluation *ev, const lq_scope *scope, const lq_name *name);

@@ -59,10 +59,9 @@ static lq_value unparse(const lq_call *call)
         return LQ_ERROR_VALUE;
 
     const lq_attr *attr = ad && ref->kind == LQ_EXPR_REF && ref->count == 0 ? lq_ad_get(ad, ref->name) : NULL;
-    const lq_expr *expr = attr ? lq_attr_expr(attr, NULL) : NULL;
 
-    if (expr)
-        lq_expr_print_indented(&call->ev->text, expr);
+    if (attr)
+        lq_expr_print_indented(&call->ev->text, lq_tree_of(call->ev, attr));
     return lq_take_text(call->ev);
 }
 
@@ -85,12 +84,9 @@ static bool note_missing(missing_names *missing, lq_str name)
 
 static bool find_missing_in_ad(missing_names *missing, const lq_ad *ad, const lq_scope *scope)
 {
-    for (size_t i = 0; i < lq_ad_count(ad); i++) {
-        const lq_expr *expr = lq_attr_expr(lq_ad_attr_at(ad, i), NULL);
-
-        if (!expr || !find_missing(missing, expr, scope))
+    for (size_t i = 0; i < lq_ad_count(ad); i++)
+        if (!find_missing(missing, lq_tree_of(missing->ev, lq_ad_attr_at(ad, i)), scope))
             return false;
-    }
     return true;
 }
 

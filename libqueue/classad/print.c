@@ -149,7 +149,8 @@ static void print_items(printer *p, const lq_expr *expr)
 static void print_attribute(printer *p, const lq_ad *ad, size_t index)
 {
     const lq_attr *attr = lq_ad_attr_at(ad, index);
-    const lq_expr *expr = lq_attr_expr(attr, NULL);
+    lq_error err;
+    const lq_expr *expr = lq_attr_expr(attr, &err);
 
     if (p->indented)
         print_line_break(p);
@@ -157,6 +158,8 @@ static void print_attribute(printer *p, const lq_ad *ad, size_t index)
     lq_buf_text(p->out, " = ");
     if (expr)
         print_expr(p, expr);
+    else if (err.code == LQ_E_MEMORY)
+        p->out->failed = true;
     else
         lq_buf_str(p->out, lq_attr_text(attr));
 }
