@@ -164,25 +164,13 @@ static void print_attribute(printer *p, const lq_ad *ad, size_t index)
         lq_buf_str(p->out, lq_attr_text(attr));
 }
 
-/* HTCondor 25 orders names by length first. Each pass prints one length and finds the next. */
 static void print_ad(printer *p, const lq_ad *ad)
 {
-    size_t count = lq_ad_count(ad), printed = 0;
-
     print_opening(p, '[', AD_INDENT);
-    for (uint32_t len = 0, next; printed < count; len = next) {
-        next = UINT32_MAX;
-        for (size_t i = 0; i < count; i++) {
-            uint32_t own = lq_ad_name_at(ad, i)->len;
-
-            if (own > len && own < next)
-                next = own;
-            if (own != len)
-                continue;
-            if (printed++ > 0)
-                lq_buf_text(p->out, "; ");
-            print_attribute(p, ad, i);
-        }
+    for (lq_ad_walk walk = { 0 }; lq_ad_walk_next(ad, &walk);) {
+        if (walk.visited > 1)
+            lq_buf_text(p->out, "; ");
+        print_attribute(p, ad, walk.index);
     }
     print_closing(p, ']', AD_INDENT);
 }

@@ -9,6 +9,9 @@
 
 #include "classad/reader.h"
 
+/* New releases of expat deprecate the calls for a position, in favour of ones that older releases lack. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 typedef enum {
     END = 1,
     DOCUMENT,
