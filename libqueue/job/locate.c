@@ -167,9 +167,13 @@ static int look_in(search *s, const lq_name *holder, const lq_expr *expr, unsign
     int order = here.certainty == LQ_BLOCK_NONE ? -1 : compare_places(&here, s->best);
 
     s->best->several |= order == 0;
-    free(order > 0 ? s->best->clauses.items : here.clauses.items);
-    if (order > 0)
+    if (order > 0) {
+        lq_block beaten = *s->best;
+
         *s->best = here;
+        here = beaten;
+    }
+    free(here.clauses.items);
     return rc;
 }
 

@@ -15,19 +15,21 @@ static void place(lq_table *table, uint32_t hash, void *item)
 
 static bool grow(lq_table *table)
 {
-    lq_table bigger = { .cap = table->cap ? table->cap * 2 : 64 };
+    size_t cap = table->cap ? table->cap * 2 : 64;
+    uint32_t *hashes = calloc(cap, sizeof *hashes);
+    void **items = malloc(cap * sizeof *items);
+    lq_table old = *table;
 
-    bigger.hashes = calloc(bigger.cap, sizeof *bigger.hashes);
-    bigger.items = malloc(bigger.cap * sizeof *bigger.items);
-    if (!bigger.hashes || !bigger.items) {
-        lq_table_free(&bigger);
+    if (!hashes || !items) {
+        free(hashes);
+        free(items);
         return false;
     }
-    for (size_t i = 0; i < table->cap; i++)
-        if (table->hashes[i] != 0)
-            place(&bigger, table->hashes[i], table->items[i]);
-    lq_table_free(table);
-    *table = bigger;
+    *table = (lq_table){ hashes, items, 0, cap };
+    for (size_t i = 0; i < old.cap; i++)
+        if (old.hashes[i] != 0)
+            place(table, old.hashes[i], old.items[i]);
+    lq_table_free(&old);
     return true;
 }
 
