@@ -167,13 +167,10 @@ static int look_in(search *s, const lq_name *holder, const lq_expr *expr, unsign
     int order = here.certainty == LQ_BLOCK_NONE ? -1 : compare_places(&here, s->best);
 
     s->best->several |= order == 0;
-    if (order > 0) {
-        lq_block beaten = *s->best;
-
-        *s->best = here;
-        here = beaten;
-    }
     free(here.clauses.items);
+    here.clauses = (lq_clauses){ 0 };
+    if (order > 0)
+        *s->best = here;
     return rc;
 }
 
@@ -187,5 +184,9 @@ int lq_block_find(lq_view *view, lq_block *block, lq_error *err)
     int rc = requirements ? follow(&s, requirements, 0, err) : lq_fail_memory(err);
 
     free(s.followed.items);
-    return rc;
+    if (rc < 0 || !block->chain)
+        return rc;
+    if (lq_clauses_split(block->chain, LQ_EXPR_AND, &block->clauses, err) < 0)
+        return -1;
+    return lq_clauses_recognise(&block->clauses, err);
 }
