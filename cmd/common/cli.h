@@ -53,6 +53,8 @@ typedef int cli_handler(struct cli *cli, const struct word *word, void *context,
 
 /* Pass each word to the handler, in order. 1 after answering -help or -version, else 0 or -1. */
 int cli_parse(struct cli *cli, cli_handler *handler, void *context, lq_error *err);
+/* Whether the word is one of the command's options. */
+bool cli_is_option(const struct cli *cli, const char *word);
 /* Fail with the cause and a pointer to -help. */
 int cli_usage_error(const struct cli *cli, lq_error *err, const char *format, ...) LQ_PRINTF(3, 4);
 

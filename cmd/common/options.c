@@ -36,6 +36,11 @@ static const struct option_spec *find_option(const struct option_spec *options, 
     return NULL;
 }
 
+bool cli_is_option(const struct cli *cli, const char *word)
+{
+    return word[0] == '-' && (find_option(cli->command->options, word) || find_option(shared_options, word));
+}
+
 static void list_options(lq_buf *out, const struct option_spec *options)
 {
     for (const struct option_spec *option = options; option->name; option++) {

@@ -27,7 +27,7 @@ const struct option_spec qedit_options[] = {
     { EDITS, "edits", 2, "FILE", true, "Take the edits from FILE or -; -edits:FORM names its form" },
     { UNSET, "unset", 3, "ATTR", false, "Remove ATTR" },
     { NO_DERIVE, "no-derive", 4, NULL, false, "Leave Requirements and RequireGPUs as they are" },
-    { FORCE, "force", 4, NULL, false, "Accept an odd request name, or a guess at submit's clauses" },
+    { FORCE, "force", 4, NULL, false, "Accept a likely slip, or a guess at submit's clauses" },
     { DRY_RUN, "dry-run", 3, NULL, false, "Show the changes and check permission; change nothing" },
     { VERBOSE, "verbose", 4, NULL, false, "Show all changes, also when not on a terminal" },
     { JSON, "json", 2, NULL, false, "Show the changes as JSON" },
@@ -45,6 +45,7 @@ static int take_jobs(struct request *request, const char *word, lq_error *err)
 {
     if (!isdigit((unsigned char)word[0])) {
         request->expect = EXPECT_EDITS;
+        request->owner = word;
         return selection_add_owner(&request->selection, word, err);
     }
     request->expect = EXPECT_IDS_OR_EDITS;
@@ -58,19 +59,41 @@ static int take_jobs(struct request *request, const char *word, lq_error *err)
                                                   : 0;
 }
 
+/* As in `RequestMemory 4 GB`, where the unit would be taken for the next attribute. */
+static bool is_split_size(lq_str name, const char *value, const char *next)
+{
+    lq_buf joined = { 0 }, number = { 0 };
+
+    lq_buf_printf(&joined, "%s %s", value, next);
+    lq_request_number(name, lq_buf_view(&joined), &number);
+
+    bool split = *next && number.len > 0;
+
+    lq_buf_free(&joined);
+    lq_buf_free(&number);
+    return split;
+}
+
 static int take_edit(struct cli *cli, struct request *request, const char *word, lq_error *err)
 {
-    const char *equals = strchr(word, '=');
+    const char *equals = strchr(word, '='), *value = equals ? equals + 1 : *cli->args;
+    lq_str name = { word, strcspn(word, "=") };
 
+    if (request->owner && request->edit.count == 0 && !isalpha((unsigned char)word[0]) &&
+        !strchr("_+", word[0]))
+        return cli_usage_error(
+            cli, err,
+            "%s is taken for an owner, and %s is no attribute; the jobs come first, as in: 12 %s %s",
+            request->owner, word, request->owner, word);
     request->expect = EXPECT_EDITS;
-    if (equals)
-        return lq_edit_set(&request->edit, (lq_str){ word, (size_t)(equals - word) }, lq_str_of(equals + 1),
-                           err);
-    if (!*cli->args)
+    if (!equals && (!value || cli_is_option(cli, value)))
         return cli_usage_error(cli, err, "%s needs a value", word);
-    if (strcmp(*cli->args, "=") == 0)
+    if (!equals && strcmp(value, "=") == 0)
         return cli_usage_error(cli, err, "write %s VALUE or %s=VALUE, with no = between spaces", word, word);
-    return lq_edit_set(&request->edit, lq_str_of(word), lq_str_of(*cli->args++), err);
+    cli->args += !equals;
+    if (*cli->args && is_split_size(name, value, *cli->args))
+        return cli_usage_error(cli, err, "write the size as one word: %s%s", value, *cli->args);
+    return lq_edit_set(&request->edit, name, lq_str_of(value), err);
 }
 
 static int take_bare(struct cli *cli, struct request *request, const char *word, lq_error *err)
@@ -163,7 +186,7 @@ int request_parse(struct cli *cli, struct request *request, lq_error *err)
     if (request->edit.count == 0)
         return cli_usage_error(cli, err, "say what to change after the jobs, as in: 12 request_memory=4GB");
     lq_ids_normalize(&request->selection.ids);
-    return 0;
+    return lq_edit_check(&request->edit, err);
 }
 
 void request_free(struct request *request)

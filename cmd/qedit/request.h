@@ -8,7 +8,8 @@
 
 struct request {
     struct selection selection;
-    lq_ids required; /* jobs named one by one, which must exist */
+    lq_ids required;   /* jobs named one by one, which must exist */
+    const char *owner; /* if given as a bare word */
     lq_edit edit;
     const char *name, *pool;
     const char *jobads;

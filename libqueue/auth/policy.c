@@ -23,14 +23,6 @@ const char *lq_level_name(lq_level level)
     return levels[level].name;
 }
 
-bool lq_list_has(lq_str list, lq_str word)
-{
-    for (lq_str item; lq_str_next_item(&list, ", \t", &item);)
-        if (lq_str_casecmp(item, word) == 0)
-            return true;
-    return false;
-}
-
 static int read_setting(lq_config *config, const char *feature, const char *fallback, const char **value,
                         lq_error *err)
 {

@@ -17,7 +17,5 @@ typedef struct {
 
 int lq_policy_load(lq_policy *policy, lq_config *config, lq_error *err);
 const char *lq_level_name(lq_level level);
-/* Whether a list split by commas or spaces has this word, in any case. */
-bool lq_list_has(lq_str list, lq_str word);
 
 #endif

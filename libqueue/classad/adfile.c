@@ -83,10 +83,12 @@ static int add_attribute(lq_reader *reader, lq_str line, lq_error *err)
 static int take_line(lq_reader *reader, lq_str line, lq_error *err)
 {
     bool divides = is_divider(line);
+    bool holds_attribute = !divides && line.ptr[0] != '#';
 
-    if (!divides && line.ptr[0] != '#')
-        return add_attribute(reader, line, err);
-    if (lq_reader_check_skipped(line, err) < 0)
+    if (holds_attribute && add_attribute(reader, line, err) == 0)
+        return 0;
+    /* Bare CRs are the likelier cause of a line that does not parse. */
+    if (lq_reader_check_skipped(line, err) < 0 || holds_attribute)
         return -1;
     return divides ? lq_reader_end_ad(reader, err) : 0;
 }

@@ -132,7 +132,9 @@ static bool parse_range(lq_str text, lq_id_range *range)
     *range = (lq_id_range){ .first = LQ_CLUSTER_AD, .last = INT32_MAX };
     if (!take_number(&text, &range->cluster))
         return false;
-    /* Stock also takes "12." for a cluster. */
+    /* Stock also takes "12." and "12.-1" for a cluster. */
+    if (lq_str_equal(text, LQ_STR(".-1")))
+        return true;
     if (take_char(&text, '.') && text.len > 0) {
         if (!take_number(&text, &range->first))
             return false;

@@ -90,9 +90,9 @@ int lq_edit_set(lq_edit *edit, lq_str name, lq_str text, lq_error *err)
         return -1;
     text = lq_str_trim(text);
     name = lq_str_trim(name);
-    /* Submit's keyword rounds a size, so it must be told from the attribute. */
+    /* +request_memory is no keyword, and holds no size. */
     if (!strip_literal_prefix(&name) || !memchr(name.ptr, '_', name.len))
-        lq_request_size(name, text, &size);
+        lq_request_number(name, text, &size);
     assignment.value = lq_buf_check(&size, err) < 0
                            ? NULL
                            : lq_attr_from_text(edit->store, lq_name_str(assignment.name),
@@ -107,15 +107,8 @@ int lq_edit_set(lq_edit *edit, lq_str name, lq_str text, lq_error *err)
 int lq_edit_unset(lq_edit *edit, lq_str name, lq_error *err)
 {
     lq_assignment assignment = { 0 };
-    lq_str tag;
 
-    if (resolve_name(name, &assignment, err) < 0)
-        return -1;
-    if (strcmp(assignment.name->text, "Requirements") == 0 ||
-        (lq_request_tag(lq_name_str(assignment.name), &tag) && lq_request_is_basic(tag)))
-        return lq_fail(err, LQ_E_INPUT, "a job without %s matches no slot; give it a value instead",
-                       assignment.name->text);
-    return add(edit, assignment, err);
+    return resolve_name(name, &assignment, err) < 0 ? -1 : add(edit, assignment, err);
 }
 
 /* Some strings of the other forms read differently, or not at all, by the old rules of the wire. */
@@ -138,7 +131,7 @@ int lq_edit_read(lq_edit *edit, const char *path, lq_form form, lq_error *err)
 {
     const char *file = strcmp(path, "-") == 0 ? "standard input" : path;
     lq_ads ads = { 0 };
-    int rc = lq_ads_read(edit->store, path, form, lq_request_size, &ads, err);
+    int rc = lq_ads_read(edit->store, path, form, lq_request_number, &ads, err);
 
     if (rc == 0 && ads.count > 1)
         rc = lq_fail(err, LQ_E_INPUT, "%s holds %zu ads, but edits are one ad, with no blank line inside",
@@ -150,30 +143,4 @@ int lq_edit_read(lq_edit *edit, const char *path, lq_form form, lq_error *err)
             rc = lq_fail_prefix(err, "%s", file);
     free(ads.items);
     return rc;
-}
-
-int lq_edit_check_policy(const lq_edit *edit, lq_config *config, lq_error *err)
-{
-    static const struct {
-        const char *setting, *kind;
-    } lists[] = {
-        { "SYSTEM_IMMUTABLE_JOB_ATTRS", "immutable" },
-        { "IMMUTABLE_JOB_ATTRS", "immutable" },
-        { "SYSTEM_SECURE_JOB_ATTRS", "set by the schedd alone" },
-        { "SECURE_JOB_ATTRS", "set by the schedd alone" },
-    };
-
-    for (size_t i = 0; i < LQ_COUNT(lists); i++) {
-        const char *value;
-        lq_str item;
-
-        if (lq_config_string(config, lists[i].setting, &value, err) < 0)
-            return -1;
-        for (lq_str rest = lq_str_of(value ? value : ""); lq_str_next_item(&rest, ", \t\r\n", &item);)
-            for (size_t k = 0; k < edit->count; k++)
-                if (lq_str_casecmp(item, lq_name_str(edit->items[k].name)) == 0)
-                    return lq_fail(err, LQ_E_DENIED, "%s cannot be edited: it is %s",
-                                   edit->items[k].name->text, lists[i].kind);
-    }
-    return 0;
 }

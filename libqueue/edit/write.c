@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "edit/group.h"
+#include "edit/plan.h"
 
 /* What the schedd spends, in tenths of a microsecond. */
 enum { COST_SET = 150, COST_SET_IN_WALK = 30, COST_WALK = 10, COST_RANGE = 200 };
@@ -93,6 +94,38 @@ static int pin_unchanged(writer *w, const lq_entry *job, const lq_entry *cluster
     return 0;
 }
 
+/*
+ * The schedd lists each attribute that is set on a factory in EditedClusterAttrs, and later jobs then take
+ * the cluster's value over their own. But their own require_gpus may vary, and the factory adds the terms
+ * for GPUsMinMemory and its kin to that by itself. So a RequireGPUs that we only derived stays off the list.
+ */
+static int list_edited(writer *w, const lq_entry *factory, lq_error *err)
+{
+    const lq_change *first = factory->group->changes.items, *end = first + factory->group->changes.count;
+    lq_str listed = LQ_STR("");
+    lq_buf text = { 0 };
+    bool spared = false, given = false;
+
+    lq_attr_string(lq_ad_find(factory->ad, "EditedClusterAttrs"), &listed);
+    lq_buf_printf(&text, "\"%s", listed.ptr);
+    for (const lq_change *change = first; change < end; change++) {
+        given |= strcasecmp(change->name->text, "EditedClusterAttrs") == 0;
+        if (!change->named && change->after && strcasecmp(change->name->text, "RequireGPUs") == 0)
+            spared = true;
+        else if (!lq_list_has(listed, lq_name_str(change->name)))
+            lq_buf_printf(&text, "%s%s", text.len > 1 ? "," : "", change->name->text);
+    }
+    lq_buf_char(&text, '"');
+
+    const lq_attr *list =
+        lq_buf_check(&text, err) < 0
+            ? NULL
+            : lq_attr_from_text(w->plan->edit->store, LQ_STR("EditedClusterAttrs"), lq_buf_view(&text), err);
+
+    lq_buf_free(&text);
+    return !list ? -1 : spared && !given ? enlist(w, CLUSTER_SET, list, factory->id, err) : 0;
+}
+
 static int enlist_entry(writer *w, const lq_entry *entry, const lq_entry *cluster, lq_error *err)
 {
     for (size_t i = 0; i < entry->group->changes.count; i++) {
@@ -102,7 +135,9 @@ static int enlist_entry(writer *w, const lq_entry *entry, const lq_entry *cluste
             assign(w, entry, cluster, change->name, change->after, err) < 0)
             return -1;
     }
-    return cluster && cluster != entry && cluster->group ? pin_unchanged(w, entry, cluster, err) : 0;
+    if (entry == cluster)
+        return lq_is_factory(entry->ad) ? list_edited(w, entry, err) : 0;
+    return cluster && cluster->group ? pin_unchanged(w, entry, cluster, err) : 0;
 }
 
 static int send_by_constraint(const batch *b, lq_queue *queue, unsigned flags, lq_error *err)

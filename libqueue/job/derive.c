@@ -15,14 +15,10 @@ static bool tag_of(const lq_name *name, lq_str *tag)
            lq_filter_tag(lq_name_str(name), tag);
 }
 
-static bool is_gpus(lq_str tag)
-{
-    return lq_str_casecmp(tag, LQ_STR("GPUs")) == 0;
-}
-
 static int add_resource_inputs(lq_str tag, lq_names *inputs, lq_error *err)
 {
-    static const char *const always[] = { "Requirements", "JobUniverse", "GridResource" };
+    static const char *const always[] = { "Requirements", "JobUniverse", "GridResource",
+                                          "OtherJobRemoveRequirements" };
     lq_view view = { 0 };
     const lq_name *request = lq_view_name(&view, "Request", tag),
                   *filter = lq_view_name(&view, "Require", tag);
@@ -35,7 +31,7 @@ static int add_resource_inputs(lq_str tag, lq_names *inputs, lq_error *err)
     if (lq_names_add(inputs, lq_name_str(request), err) < 0 ||
         (!lq_request_is_basic(tag) && lq_names_add(inputs, lq_name_str(filter), err) < 0) ||
         (lq_resource_of(tag) == LQ_DISK && lq_names_add(inputs, LQ_STR("SubmitVersion"), err) < 0) ||
-        (is_gpus(tag) && lq_gpu_limits_add(inputs, err) < 0))
+        (lq_is_gpus(tag) && lq_gpu_limits_add(inputs, err) < 0))
         return -1;
     return lq_advice_inputs(request, inputs, err);
 }
@@ -59,16 +55,16 @@ static int requests_edited(lq_view *view, const lq_names *edited, lq_names *requ
     for (size_t i = 0; i < edited->count; i++) {
         const lq_name *name = edited->items[i];
 
-        if (!tag_of(name, &tag))
+        if (!tag_of(name, &tag) || lq_is_word_ending(tag))
             continue;
 
         bool is_request = lq_request_tag(lq_name_str(name), &tag);
         const lq_name *request = is_request ? name : lq_view_name(view, "Request", tag);
 
-        *gpus |= is_gpus(tag);
+        *gpus |= lq_is_gpus(tag);
         if (!is_request && (!request || lq_request_is_basic(tag)))
             continue;
-        if (!is_request && is_gpus(tag) && lq_view_get(view, name) &&
+        if (!is_request && lq_is_gpus(tag) && lq_view_get(view, name) &&
             lq_shape_wanted(view, request, false, LQ_SHAPE_NONE) == LQ_SHAPE_NONE)
             lq_view_note(view, "%s has no effect while the job requests no GPU", name->text);
         if ((is_request || lq_view_get(view, request)) &&
@@ -79,11 +75,11 @@ static int requests_edited(lq_view *view, const lq_names *edited, lq_names *requ
 }
 
 /* The clause for GPUs depends on whether there is a RequireGPUs, so the view moves on to the new one. */
-static int rederive_gpu_filter(lq_view *view, lq_error *err)
+static int rederive_gpu_filter(lq_view *view, const lq_names *edited, lq_error *err)
 {
     const lq_derived *filter = &view->out->gpu_filter;
 
-    if (lq_gpu_filter_rederive(view, err) < 0)
+    if (lq_gpu_filter_rederive(view, edited, err) < 0)
         return -1;
     if (filter->name)
         view->ad = lq_ad_changed(view->store, view->ad, &filter->value, filter->value != NULL, &filter->name,
@@ -100,23 +96,26 @@ static int rederive_requirements(lq_view *view, const lq_names *requests, lq_err
         lq_view_note(view, "Requirements is left alone: submit derives none for this kind of grid job");
         return 0;
     }
+    /* An edit of an owner's jobs takes in their DAGMan, which a clause for a slot would stop. */
+    if (lq_universe_is(view, LQ_UNIVERSE_SCHEDULER) && lq_view_find(view, "OtherJobRemoveRequirements")) {
+        lq_view_note(view, "Requirements is left alone: this is DAGMan itself, which runs in no slot");
+        return 0;
+    }
 
     int rc = lq_block_find(view, &block, err);
 
-    if (rc == 0 && block.certainty == LQ_BLOCK_NONE)
-        lq_view_note(view, "Requirements is left alone: it has none of the clauses that submit generates");
-    else if (rc == 0 && block.several)
-        lq_view_note(view,
-                     "Requirements is left alone: it has the clauses that submit generates more than once");
-    else if (rc == 0)
+    if (rc == 0 && block.chain)
         rc = lq_block_rederive(view, &block, requests, err);
+    else if (rc == 0)
+        lq_view_note(view, "Requirements is left alone: the clauses that submit generates %s",
+                     block.several ? "are in it more than once" : "are not in it as submit writes them");
     out->guessed = out->requirements.name && block.certainty == LQ_BLOCK_GUESSED;
     if (out->requirements.name && strcasecmp(out->requirements.name->text, "Requirements") != 0)
         lq_view_note(view, "the generated clauses are in %s, which Requirements refers to",
                      out->requirements.name->text);
-    for (size_t i = 0; rc == 0 && !block.several && i < requests->count; i++)
+    for (size_t i = 0; rc == 0 && i < requests->count; i++)
         rc = lq_advise(view, &block, requests->items[i], err);
-    free(block.clauses.items);
+    lq_block_free(&block);
     return rc;
 }
 
@@ -131,7 +130,7 @@ int lq_rederive(lq_store *store, const lq_ad *job, const lq_names *edited, lq_de
     int rc = requests_edited(&view, edited, &requests, &gpus, err);
 
     if (rc == 0 && gpus)
-        rc = rederive_gpu_filter(&view, err);
+        rc = rederive_gpu_filter(&view, edited, err);
     if (rc == 0 && requests.count > 0)
         rc = rederive_requirements(&view, &requests, err);
     free(requests.items);

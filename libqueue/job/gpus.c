@@ -56,23 +56,31 @@ static const lq_expr *strip_terms(const lq_expr *expr, unsigned *present)
     return expr;
 }
 
-static int wanted_terms(lq_view *view, const lq_expr *own, unsigned *wanted, lq_error *err)
+static int wanted_terms(lq_view *view, const lq_expr *own, const lq_names *edited, unsigned *wanted,
+                        lq_error *err)
 {
     lq_names mentioned = { 0 };
     int rc = own ? lq_expr_refs(own, LQ_REF_BARE | LQ_REF_MY, &mentioned, err) : 0;
 
     for (size_t i = 0; rc == 0 && i < LQ_COUNT(terms); i++) {
         const lq_name *property = lq_name_of(lq_str_of(terms[i].property));
+        const lq_name *limit = lq_name_of(lq_str_of(terms[i].limit));
 
-        if (!property)
+        if (!property || !limit) {
             rc = lq_fail_memory(err);
-        else if (!lq_view_find(view, terms[i].limit))
-            continue;
-        else if (lq_names_has(&mentioned, property))
-            lq_view_note(view, "%s adds no test, because RequireGPUs has its own test of %s", terms[i].limit,
-                         terms[i].property);
-        else
+        } else if (!lq_view_get(view, limit)) {
+            if (lq_names_has(edited, limit) && lq_names_has(&mentioned, limit))
+                rc = lq_fail(
+                    err, LQ_E_INPUT,
+                    "no GPU would match without %s, since the user's or the site's part of RequireGPUs "
+                    "refers to it; give it a lenient value instead, or set RequireGPUs too",
+                    limit->text);
+        } else if (!lq_names_has(&mentioned, property)) {
             *wanted |= 1U << i;
+        } else if (!lq_names_has(&mentioned, limit)) {
+            lq_view_note(view, "%s adds no test, because RequireGPUs has its own test of %s", limit->text,
+                         property->text);
+        }
     }
     free(mentioned.items);
     return rc;
@@ -101,14 +109,14 @@ static void print_term(lq_buf *out, const struct term *term)
     lq_buf_printf(out, "%s %s %s", term->property, term->op, term->limit);
 }
 
-int lq_gpu_filter_rederive(lq_view *view, lq_error *err)
+int lq_gpu_filter_rederive(lq_view *view, const lq_names *edited, lq_error *err)
 {
     lq_derived *filter = &view->out->gpu_filter;
     unsigned present = 0, wanted = 0;
     const lq_expr *own = strip_terms(lq_view_find(view, "RequireGPUs"), &present);
     lq_buf text = { 0 };
 
-    if (wanted_terms(view, own, &wanted, err) < 0)
+    if (wanted_terms(view, own, edited, &wanted, err) < 0)
         return -1;
     if (wanted == present)
         return 0;

@@ -148,15 +148,11 @@ static int look_in(search *s, const lq_name *holder, const lq_expr *expr, unsign
 {
     if (depth > DEEPEST)
         return 0;
-    if (expr->kind == LQ_EXPR_PARENS)
-        return look_in(s, holder, expr->args[0], depth + 1, err);
     if (job_reference(expr))
         return follow(s, expr->name, depth + 1, err);
-    if (expr->kind != LQ_EXPR_AND && expr->kind != LQ_EXPR_OR)
-        return 0;
 
     lq_block here = { .holder = holder, .chain = expr, .depth = depth };
-    int rc = lq_clauses_split(expr, expr->kind, &here.clauses, err);
+    int rc = lq_clauses_inside(expr, &here.clauses, err);
 
     if (rc == 0 && expr->kind == LQ_EXPR_AND && (rc = lq_clauses_recognise(&here.clauses, err)) == 0)
         place_in_chain(&here);
@@ -174,6 +170,24 @@ static int look_in(search *s, const lq_name *holder, const lq_expr *expr, unsign
     return rc;
 }
 
+/* Printing adds nothing between an expression and its parts, so the chain's text is in its holder's. */
+static int find_text(lq_view *view, lq_block *block, lq_error *err)
+{
+    const lq_expr *whole = lq_view_get(view, block->holder);
+    lq_buf chain = { 0 };
+
+    if (whole)
+        lq_expr_print(&block->text, whole, LQ_SYNTAX_OLD);
+    lq_expr_print(&chain, block->chain, LQ_SYNTAX_OLD);
+
+    const char *found = chain.failed ? NULL : strstr(lq_buf_cstr(&block->text), lq_buf_cstr(&chain));
+
+    block->within = (lq_str){ found, chain.len };
+    block->several |= found && strstr(found + 1, lq_buf_cstr(&chain));
+    lq_buf_free(&chain);
+    return found && !block->text.failed ? 0 : lq_fail_memory(err);
+}
+
 int lq_block_find(lq_view *view, lq_block *block, lq_error *err)
 {
     const lq_name *requirements = lq_name_of(LQ_STR("Requirements"));
@@ -186,7 +200,20 @@ int lq_block_find(lq_view *view, lq_block *block, lq_error *err)
     free(s.followed.items);
     if (rc < 0 || !block->chain)
         return rc;
-    if (lq_clauses_split(block->chain, LQ_EXPR_AND, &block->clauses, err) < 0)
+    if (find_text(view, block, err) < 0)
         return -1;
-    return lq_clauses_recognise(&block->clauses, err);
+    if (block->several) {
+        block->chain = NULL;
+        block->end = block->start;
+        return 0;
+    }
+    return lq_clauses_inside(block->chain, &block->clauses, err) < 0
+               ? -1
+               : lq_clauses_recognise(&block->clauses, err);
+}
+
+void lq_block_free(lq_block *block)
+{
+    free(block->clauses.items);
+    lq_buf_free(&block->text);
 }

@@ -15,13 +15,17 @@ typedef enum {
 typedef struct {
     lq_certainty certainty;
     const lq_name *holder; /* Requirements, or an attribute that it refers to */
-    const lq_expr *chain;
-    lq_clauses clauses; /* of the chain; the caller frees the items */
+    const lq_expr *chain;  /* NULL if there is no such place, or more than one */
+    lq_clauses clauses;    /* of the chain */
     size_t start, end;
     unsigned depth;
-    bool several; /* another place is just as good */
+    bool several;  /* another place is just as good */
+    lq_buf text;   /* of the holder */
+    lq_str within; /* the chain's part of that */
 } lq_block;
 
+/* The block must be freed, even on failure. */
 int lq_block_find(lq_view *view, lq_block *block, lq_error *err);
+void lq_block_free(lq_block *block);
 
 #endif

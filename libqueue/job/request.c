@@ -5,21 +5,24 @@
 
 enum { KIB = 1 << 10, MIB = 1 << 20, LONGEST_SLIP = 16 };
 
+typedef enum { AS_TYPED, COUNT, SIZE, RUNTIME } number_form;
+
 static const struct standard {
     const char *name;
     const char *keyword; /* submit's */
-    int64_t unit;        /* in bytes; 0 if it is no size */
+    number_form notation;
+    int64_t unit; /* of a size, in bytes */
 } standards[] = {
-    { "RequestCpus", "request_cpus", 0 },
-    { "RequestGPUs", "request_gpus", 0 },
-    { "RequestMemory", "request_memory", MIB },
-    { "RequestDisk", "request_disk", KIB },
-    { "Requirements", NULL, 0 },
-    { "RequireGPUs", NULL, 0 },
-    { "GPUsMinCapability", NULL, 0 },
-    { "GPUsMaxCapability", NULL, 0 },
-    { "GPUsMinMemory", NULL, MIB },
-    { "GPUsMinRuntime", NULL, 0 },
+    { "RequestCpus", "request_cpus", COUNT, 0 },
+    { "RequestGPUs", "request_gpus", COUNT, 0 },
+    { "RequestMemory", "request_memory", SIZE, MIB },
+    { "RequestDisk", "request_disk", SIZE, KIB },
+    { "Requirements", NULL, AS_TYPED, 0 },
+    { "RequireGPUs", NULL, AS_TYPED, 0 },
+    { "GPUsMinCapability", NULL, AS_TYPED, 0 },
+    { "GPUsMaxCapability", NULL, AS_TYPED, 0 },
+    { "GPUsMinMemory", NULL, SIZE, MIB },
+    { "GPUsMinRuntime", NULL, RUNTIME, 0 },
 };
 
 static bool is_named(lq_str name, const char *other)
@@ -79,6 +82,24 @@ lq_resource lq_resource_of(lq_str tag)
 bool lq_request_is_basic(lq_str tag)
 {
     return lq_resource_of(tag) != LQ_OTHER_RESOURCE;
+}
+
+bool lq_is_gpus(lq_str tag)
+{
+    return is_named(tag, "GPUs");
+}
+
+bool lq_is_word_ending(lq_str tag)
+{
+    static const char *const endings[] = { "ed", "er", "ers", "or", "ors", "ing" };
+    lq_str word = { tag.ptr, 0 };
+
+    while (word.len < tag.len && islower((unsigned char)tag.ptr[word.len]))
+        word.len++;
+    for (size_t i = 0; i < LQ_COUNT(endings); i++)
+        if (is_named(word, endings[i]))
+            return true;
+    return false;
 }
 
 static bool same_letter(char a, char b)
@@ -159,10 +180,53 @@ static int64_t suffix_bytes(lq_str suffix)
     return (int64_t)KIB << 10 * (letter - letters);
 }
 
-void lq_request_size(lq_str name, lq_str text, lq_buf *number)
+/* A plain number for the attribute itself is stored as typed, unless `round` asks for submit's rounding. */
+static void add_size(lq_buf *number, lq_str text, int64_t unit, bool round)
+{
+    int64_t thousandths, scaled;
+
+    if (!take_thousandths(&text, &thousandths))
+        return;
+    text = lq_str_trim(text);
+
+    int64_t bytes = text.len > 0 ? suffix_bytes(text) : round ? unit : 0;
+
+    /* In KiB, so that no real size overflows. */
+    if (bytes > 0 && !__builtin_mul_overflow(thousandths, bytes / KIB, &scaled)) {
+        int64_t divisor = unit / KIB * 1000;
+
+        lq_buf_int(number, scaled / divisor + (scaled % divisor != 0));
+    }
+}
+
+static int take_digits(lq_str *text, size_t most)
+{
+    int value = -1;
+
+    for (; most > 0 && text->len > 0 && isdigit((unsigned char)text->ptr[0]);
+         most--, *text = lq_str_from(*text, 1))
+        value = (value < 0 ? 0 : value * 10) + (text->ptr[0] - '0');
+    return value;
+}
+
+/* Devices give CUDA 12.1 as 12010. */
+static void add_runtime(lq_buf *number, lq_str text)
+{
+    int major = take_digits(&text, 3), minor = 0;
+
+    if (lq_str_has_caseprefix(text, LQ_STR("."))) {
+        text = lq_str_from(text, 1);
+        minor = take_digits(&text, 2);
+    }
+    if (major >= 0 && minor >= 0 && text.len == 0)
+        lq_buf_int(number, major * 1000 + minor * 10);
+}
+
+void lq_request_number(lq_str name, lq_str text, lq_buf *number)
 {
     const struct standard *standard = standard_of(name);
-    int64_t thousandths, scaled;
+    number_form notation = standard ? standard->notation : AS_TYPED;
+    int count;
 
     text = lq_str_trim(text);
 
@@ -170,19 +234,10 @@ void lq_request_size(lq_str name, lq_str text, lq_buf *number)
 
     if (quoted)
         text = lq_str_trim((lq_str){ text.ptr + 1, text.len - 2 });
-    if (!standard || standard->unit == 0 || !take_thousandths(&text, &thousandths))
-        return;
-    text = lq_str_trim(text);
-    /* A plain number for the attribute itself is stored as typed; submit's keyword rounds it up. */
-    if (text.len == 0 && !quoted && !is_named(name, standard->keyword))
-        return;
-
-    int64_t bytes = text.len > 0 ? suffix_bytes(text) : standard->unit;
-
-    /* In KiB, so that no real size overflows. */
-    if (bytes > 0 && !__builtin_mul_overflow(thousandths, bytes / KIB, &scaled)) {
-        int64_t divisor = standard->unit / KIB * 1000;
-
-        lq_buf_int(number, scaled / divisor + (scaled % divisor != 0));
-    }
+    if (notation == SIZE)
+        add_size(number, text, standard->unit, quoted || is_named(name, standard->keyword));
+    else if (notation == RUNTIME)
+        add_runtime(number, text);
+    else if (notation == COUNT && quoted && (count = take_digits(&text, 9)) >= 0 && text.len == 0)
+        lq_buf_int(number, count);
 }

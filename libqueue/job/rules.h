@@ -5,7 +5,13 @@
 #include "job/shape.h"
 #include "job/view.h"
 
-typedef enum { LQ_UNIVERSE_VANILLA = 5, LQ_UNIVERSE_GRID = 9, LQ_UNIVERSE_VM = 13 } lq_universe;
+typedef enum {
+    LQ_UNIVERSE_VANILLA = 5,
+    LQ_UNIVERSE_SCHEDULER = 7,
+    LQ_UNIVERSE_GRID = 9,
+    LQ_UNIVERSE_LOCAL = 12,
+    LQ_UNIVERSE_VM = 13
+} lq_universe;
 
 bool lq_universe_is(lq_view *view, lq_universe universe);
 /* False for grid jobs that no HTCondor slot runs: submit generates nothing for those. */

@@ -117,7 +117,7 @@ int lq_clauses_recognise(lq_clauses *clauses, lq_error *err)
     return ok ? 0 : lq_fail_memory(err);
 }
 
-int lq_clauses_split(const lq_expr *expr, lq_expr_kind op, lq_clauses *clauses, lq_error *err)
+static int split_chain(const lq_expr *expr, lq_expr_kind op, lq_clauses *clauses, lq_error *err)
 {
     size_t first = clauses->count;
 
@@ -135,6 +135,19 @@ int lq_clauses_split(const lq_expr *expr, lq_expr_kind op, lq_clauses *clauses, 
         clauses->items[first] = clauses->items[last];
         clauses->items[last] = swapped;
     }
+    return 0;
+}
+
+int lq_clauses_inside(const lq_expr *expr, lq_clauses *clauses, lq_error *err)
+{
+    bool opens = expr->kind == LQ_EXPR_PARENS || expr->kind == LQ_EXPR_TERNARY ||
+                 (expr->kind == LQ_EXPR_CALL && strcasecmp(expr->name->text, "ifThenElse") == 0);
+
+    if (expr->kind == LQ_EXPR_AND || expr->kind == LQ_EXPR_OR)
+        return split_chain(expr, expr->kind, clauses, err);
+    for (size_t i = 0; opens && i < expr->count; i++)
+        if (!LQ_PUSH(clauses, ((lq_clause){ .expr = expr->args[i] })))
+            return lq_fail_memory(err);
     return 0;
 }
 

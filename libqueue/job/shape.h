@@ -29,8 +29,11 @@ typedef struct {
     size_t count, cap;
 } lq_clauses;
 
-/* Append the operands of a chain of `op`, left to right, without opening parentheses or naming shapes. */
-int lq_clauses_split(const lq_expr *expr, lq_expr_kind op, lq_clauses *clauses, lq_error *err);
+/*
+ * List the conditions one level down, left to right: the operands of a chain of && or ||, the inside of
+ * parentheses, or the parts of a choice. Any other expression has none. Shapes are not named yet.
+ */
+int lq_clauses_inside(const lq_expr *expr, lq_clauses *clauses, lq_error *err);
 /* Name the shape of each clause, by its text alone. */
 int lq_clauses_recognise(lq_clauses *clauses, lq_error *err);
 /* Compare two resource clauses by the order in which submit writes them. */

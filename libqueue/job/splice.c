@@ -124,43 +124,19 @@ static void print_chain(const splice *s, lq_buf *out)
     }
 }
 
-/* Print the expression with the new chain in the place of the old, going no deeper than the search went. */
-static int print_around(const splice *s, lq_buf *out, const lq_expr *expr, unsigned depth, lq_error *err)
-{
-    lq_clauses operands = { 0 };
-    int rc = 0;
-
-    if (expr == s->block->chain) {
-        print_chain(s, out);
-    } else if (depth > 0 && expr->kind == LQ_EXPR_PARENS) {
-        lq_buf_char(out, '(');
-        rc = print_around(s, out, expr->args[0], depth - 1, err);
-        lq_buf_char(out, ')');
-    } else if (depth > 0 && (expr->kind == LQ_EXPR_AND || expr->kind == LQ_EXPR_OR)) {
-        rc = lq_clauses_split(expr, expr->kind, &operands, err);
-        for (size_t i = 0; rc == 0 && i < operands.count; i++) {
-            lq_buf_text(out, i == 0 ? "" : expr->kind == LQ_EXPR_AND ? " && " : " || ");
-            rc = print_around(s, out, operands.items[i].expr, depth - 1, err);
-        }
-    } else {
-        lq_expr_print(out, expr, LQ_SYNTAX_OLD);
-    }
-    free(operands.items);
-    return rc;
-}
-
 static int store_result(const splice *s, lq_error *err)
 {
+    const lq_block *block = s->block;
     lq_derived *derived = &s->view->out->requirements;
-    const lq_expr *whole = lq_view_get(s->view, s->block->holder);
     lq_buf text = { 0 };
 
-    if (!whole)
-        return lq_fail_memory(err);
-    if (print_around(s, &text, whole, s->block->depth, err) == 0 && lq_buf_check(&text, err) == 0)
+    lq_buf_add(&text, block->text.data, (size_t)(block->within.ptr - block->text.data));
+    print_chain(s, &text);
+    lq_buf_text(&text, block->within.ptr + block->within.len);
+    if (lq_buf_check(&text, err) == 0)
         derived->value =
-            lq_attr_from_text(s->view->store, lq_name_str(s->block->holder), lq_buf_view(&text), err);
-    derived->name = s->block->holder;
+            lq_attr_from_text(s->view->store, lq_name_str(block->holder), lq_buf_view(&text), err);
+    derived->name = block->holder;
     lq_buf_free(&text);
     return derived->value ? 0 : -1;
 }

@@ -49,6 +49,10 @@ lq_value lq_view_eval(lq_view *view, const lq_expr *expr)
         if (i == refs.count)
             break;
     }
+    for (size_t i = 0; i < refs.count; i++)
+        if (strcasecmp(refs.items[i]->text, "ProcId") == 0 && !lq_ad_get(view->ad, refs.items[i]))
+            lq_view_note(
+                view, "the jobs to come all get the same Requirements, though the request depends on ProcId");
     free(refs.items);
 
     lq_value value = lq_eval(expr, view->ad, NULL, arena);

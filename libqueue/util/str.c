@@ -44,6 +44,14 @@ bool lq_str_next_item(lq_str *rest, const char *separators, lq_str *item)
     return true;
 }
 
+bool lq_list_has(lq_str list, lq_str word)
+{
+    for (lq_str item; lq_str_next_item(&list, ", \t\r\n", &item);)
+        if (lq_str_casecmp(item, word) == 0)
+            return true;
+    return false;
+}
+
 bool lq_str_next_line(lq_str *rest, lq_str *line)
 {
     if (rest->len == 0)

@@ -14,6 +14,8 @@ transforms=(
     'SET Requirements ($(MY.Requirements)) && (TARGET.OpSys == "LINUX")'
     'SET Requirements $(MY.Requirements) && (TARGET.Arch == "X86_64") && (TARGET.Cpus > 0)'
     'SET Requirements (TARGET.GPUs =?= undefined || TARGET.Cpus > 1) && (($(MY.Requirements)) || TARGET.Overflow)'
+    'SET Requirements ifThenElse(isUndefined(TARGET.Foo), $(MY.Requirements), false)'
+    'SET Requirements TARGET.Foo ? TARGET.Bar : $(MY.Requirements)'
     $'COPY Requirements Original\nSET Requirements Original && TARGET.SiteOk'
 )
 
@@ -58,7 +60,7 @@ requests=(
     'gpus_minimum_capability|GPUsMinCapability|-|-|-|7.5'
     'gpus_maximum_capability|GPUsMaxCapability|-|-|-|9.0'
     'gpus_minimum_memory|GPUsMinMemory|-|-|-|16GB|8000'
-    'gpus_minimum_runtime|GPUsMinRuntime|-|-|-|12010'
+    'gpus_minimum_runtime|GPUsMinRuntime|-|-|-|12010|12.1|11'
     'request_foo|request_foo|-|-|0|1|3|"abc"|""|true'
     '+Requirefoo|Requirefoo|-|-|-|Size > 1'
     'request_Zebra|RequestZebra|-|-|-|0|2'
@@ -135,6 +137,7 @@ edit_and_compare() {
     local edits
     mapfile -t edits < <(edits_between "$3" "$4")
     ((${#edits[@]} > 0)) || return 0
+    [[ ${edits[*]} != *disk=undefined* ]] || edits+=(-force)
     as_user1 qedit "$1" "${edits[@]}" &>qedit.out && [[ $(generated "$1") == "$2" ]] && return
     printf '%s\n' "round $round: qedit $1 ${edits[*]@Q}" "$context" "site: $site" "$(<qedit.out)" \
         "expected: $2" "found:    $(generated "$1")"

@@ -105,6 +105,8 @@ END
     refused 2 'ends in a backslash' "$id" -edits:new edits
     condor_q -allusers "$id" -json -attributes Requirements | jq . >edits
     refused 2 'a JSON tool dropped its backslashes' "$id" -edits edits
+    printf 'RequestMemory = 4GB\rFoo = 1\r' >edits
+    refused 2 'lines end in CR alone' "$id" -edits edits
     refused 2 'cannot read absent' "$id" -edits absent
 }
 
@@ -142,7 +144,22 @@ END
     refused 2 'bad constraint' -constraint 'true) || (true' Foo 1
     refused 1 'Owner cannot be edited' "$id" Foo 1 Owner '"root"'
     refused 1 'x509userProxySubject cannot be edited' "$id" x509userProxySubject '"x"'
-    refused 2 'matches no slot' "$id" -unset request_memory
+    refused 2 'Foo needs a value' "$id" Foo -dry-run
+    refused 2 'write the size as one word: 4GB' "$id" RequestMemory 4 GB Foo
+}
+
+@test "values with which no job can run are refused unless forced" {
+    id=$(job)
+    for name in Requirements request_cpus RequestMemory RequestDisk JobStatus Cmd Iwd; do
+        refused 2 'a job cannot run without' "$id" -unset "$name"
+        refused 2 'a job cannot run without' "$id" "$name" undefined
+    done
+    refused 2 'RequestMemory is a string' "$id" RequestMemory '"lots"'
+    refused 2 'Requirements is a string' "$id" Requirements '"true"'
+    qedit "$id" request_gpus='"1"' RequestCpus '"2"'
+    assert_like_submitted "$id" 'request_gpus = 1' 'request_cpus = 2'
+    qedit "$id" -unset Iwd -force
+    assert_values undefined "$id" Iwd
 }
 
 @test "a slip in a request's name is refused, since it would stop the job from running" {
@@ -157,6 +174,7 @@ END
 @test "usage errors name the cause and one hint" {
     refused 2 'say which jobs' Foo=1
     refused 2 'say what to change' 1
+    refused 2 'RequestMemory is taken for an owner' RequestMemory 4096
     refused 2 $'-bogus is not an option\nTry: qedit -help' 1 Foo 1 -bogus
     refused 2 '-diagnostic is an option of the stock tool' -diag 1 Foo 1
     refused 2 'only one option can read standard input' -jobids - -edits - <<<1

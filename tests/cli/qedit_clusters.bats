@@ -6,12 +6,14 @@ load helpers
 load qedit
 
 setup_file() {
-    start_pool 'JOB_TRANSFORM_NAMES = Wrap Reads Sets' \
+    start_pool 'JOB_TRANSFORM_NAMES = Wrap Reads Sets Filter' \
         'JOB_TRANSFORM_Wrap @=end' 'REQUIREMENTS Site =?= "wrap"' \
         'SET Requirements ($(MY.Requirements)) && TARGET.SiteOk' '@end' \
         'JOB_TRANSFORM_Reads @=end' 'REQUIREMENTS Site =?= "reads" && RequestGPUs > 0' \
         'SET Requirements ($(MY.Requirements)) && (TARGET.GPUs > 0)' '@end' \
-        'JOB_TRANSFORM_Sets @=end' 'REQUIREMENTS Site =?= "sets"' 'SET RequestCpus 8' 'SET RequestTokens 1' '@end'
+        'JOB_TRANSFORM_Sets @=end' 'REQUIREMENTS Site =?= "sets"' 'SET RequestCpus 8' 'SET RequestTokens 1' '@end' \
+        'JOB_TRANSFORM_Filter @=end' 'REQUIREMENTS Site =?= "filter"' \
+        'SET RequireGPUs ($(MY.RequireGPUs)) && Capability > 6' '@end'
 }
 
 crash_schedd() {
@@ -109,6 +111,31 @@ crash_schedd() {
     assert_like_submitted "$id.1" 'request_cpus = 4'
 }
 
+@test "a factory's later jobs keep their own require_gpus when a limit comes and goes" {
+    local proc=1 edit expected=('gpus_minimum_memory = 8GB' '')
+    id=$(job 'max_materialize = 1' 'request_gpus = 1' 'require_gpus = Capability == $(Process)' 'queue 3')
+    wait_until has_job "$id.0"
+    for edit in GPUsMinMemory=8GB '-unset GPUsMinMemory'; do
+        # shellcheck disable=SC2086
+        qedit "$id" $edit
+        condor_rm "$id.$((proc - 1))"
+        wait_until has_job "$id.$proc"
+        assert_like_submitted "$id.$proc" 'request_gpus = 1' "require_gpus = Capability == $proc" "${expected[proc - 1]}"
+        proc=$((proc + 1))
+    done
+}
+
+@test "a factory's later jobs lose a limit that varied" {
+    id=$(job 'max_materialize = 1' 'request_gpus = 1' 'gpus_minimum_memory = 1$(Process)GB' 'queue 2')
+    wait_until has_job "$id.0"
+    qedit "$id" -unset GPUsMinMemory
+    condor_rm "$id.0"
+    wait_until has_job "$id.1"
+    assert_like_submitted "$id.1" 'request_gpus = 1'
+    run -0 --separate-stderr qedit "$id" RequestGPUs 'ProcId % 2'
+    assert_said 'the jobs to come all get the same Requirements'
+}
+
 @test "a factory with no job at the moment is edited by id and by owner" {
     id=$(submit_as "$USER2" 'max_idle = 0' 'request_gpus = 1' 'queue 2')
     run -0 as_user2 qedit "$id" request_gpus=0 -verbose
@@ -135,7 +162,7 @@ crash_schedd() {
 @test "a clause that a transform based on the old request stays, with a note" {
     id=$(job '+Site = "reads"' 'request_gpus = 1')
     run -0 --separate-stderr qedit "$id" request_gpus=0
-    assert_said 'keeps a test of GPUs that did not come from the request: TARGET.GPUs > 0'
+    assert_said 'Requirements keeps this test of GPUs: TARGET.GPUs > 0'
     assert_values "($(values "$(job)" Requirements)) && (TARGET.GPUs > 0)" "$id" Requirements
 }
 
@@ -173,7 +200,36 @@ crash_schedd() {
     id=$(job '+Requirements = TARGET.Cpus > 1 && TARGET.HasCvmfs')
     run -0 --separate-stderr qedit "$id" request_gpus=1
     assert_said 'Requirements is left alone'
+    assert_said 'may run where there are no GPUs, unless Requirements gets (TARGET.GPUs >= RequestGPUs)'
     assert_values '1 TARGET.Cpus > 1 && TARGET.HasCvmfs' "$id" RequestGPUs Requirements
+    run -0 --separate-stderr qedit "$(job '+Requirements = HasCvmfs && TARGET.GPUs >= RequestGPUs')" request_gpus=0
+    assert_said 'keeps this test of GPUs: TARGET.GPUs >= RequestGPUs'
+}
+
+@test "words that only start with Request are no resources, and a new resource is pointed out" {
+    id=$(job)
+    qedit "$id" Requestor '"ana"' RequestedMemory 4096 Requester_id 7
+    assert_like_submitted "$id"
+    run -0 --separate-stderr qedit "$id" request_ram 4
+    assert_said 'needs a slot with a custom resource named ram'
+}
+
+@test "DAGMan itself gets no clause; another job on the access point does, with a note" {
+    printf 'executable = /bin/true\nhold = true\nqueue\n' >node.sub
+    echo 'JOB A node.sub' >a.dag
+    as_user1 condor_submit_dag -no_submit a.dag
+    id=$(as_user1 condor_submit -terse hold=true a.dag.condor.sub)
+    id=${id%%.*} before=$(values "$id" Requirements)
+    run -0 --separate-stderr qedit "$id" request_gpus=1
+    assert_said 'this is DAGMan itself'
+    assert_values "1 $before" "$id" RequestGPUs Requirements
+    run -0 --separate-stderr qedit "$(job 'universe = local' 'hold = true')" request_gpus=1
+    assert_said "only if the schedd's ad offers GPUs"
+}
+
+@test "a limit that the site's part of RequireGPUs refers to cannot be removed" {
+    id=$(job '+Site = "filter"' 'request_gpus = 1' 'gpus_minimum_memory = 4GB')
+    refused 2 'no GPU would match without GPUsMinMemory' "$id" -unset GPUsMinMemory
 }
 
 @test "the ambiguous case shows its proposal and needs -force or -no-derive" {

@@ -138,7 +138,7 @@ static void faults_are_refused_with_their_line(void **state)
         { "# note\rA = 1\r", "line 1: lines end in CR alone" },
         { "-- Schedd: s\rA = 1\r", "line 1: lines end in CR alone" },
         { "// note\r[ A = 1 ]\r", "line 1: lines end in CR alone" },
-        { "A = 1\rB = 2\r", "line 1: A: " },
+        { "A = 1\rB = 2\r", "line 1: lines end in CR alone" },
         { "A == 1\n", "line 1: A: " },
         { "\n\njust words\n", "line 3: expected NAME = VALUE" },
         { "two words = 1\n", "line 1: \"two words\" is not an attribute name" },

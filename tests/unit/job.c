@@ -35,13 +35,17 @@ static void sizes_are_whole_numbers_of_the_unit(void **state)
         { "RequestMemory", "99999999999999T", "" },
         { "RequestMemory", "99999999999999999999999K", "" },
         { "RequestCpus", "4G", "" },
+        { "RequestCpus", "\"4\"", "4" },
+        { "request_gpus", "\"4a\"", "" },
+        { "GPUsMinRuntime", "12.1", "12010" },
+        { "GPUsMinRuntime", "12010", "" },
     };
 
     (void)state;
     for (size_t i = 0; i < LQ_COUNT(cases); i++) {
         lq_buf number = { 0 };
 
-        lq_request_size(lq_str_of(cases[i][0]), lq_str_of(cases[i][1]), &number);
+        lq_request_number(lq_str_of(cases[i][0]), lq_str_of(cases[i][1]), &number);
         assert_string_equal(lq_buf_cstr(&number), cases[i][2]);
         lq_buf_free(&number);
     }

@@ -22,7 +22,8 @@ static void lists_are_merged_or_refused(void **state)
         { "1.3-2", NULL },
         { "1-3", NULL },
         { "1.0-", NULL },
-        { "1.-1", NULL },
+        { "1.-1", "1" },
+        { "1.-2", NULL },
         { "1.0.0", NULL },
         { ".1", NULL },
     };

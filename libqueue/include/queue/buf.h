@@ -36,6 +36,8 @@ int lq_str_casecmp(lq_str a, lq_str b);
 bool lq_str_has_caseprefix(lq_str s, lq_str prefix);
 /* Cut the next non-empty item off *rest. False when there is none. */
 bool lq_str_next_item(lq_str *rest, const char *separators, lq_str *item);
+/* Whether a list split by commas or white space has this word, in any case. */
+bool lq_list_has(lq_str list, lq_str word);
 /* Cut the next line off *rest, without its LF or CRLF. False at the end. */
 bool lq_str_next_line(lq_str *rest, lq_str *line);
 

@@ -18,7 +18,7 @@ typedef struct {
     lq_assignment *items; /* one for each name; free(items) releases them */
     size_t count, cap;
     bool no_derive;
-    bool force;   /* accept a likely slip in a request's name, and a guess at submit's clauses */
+    bool force;   /* accept likely slips in names and values, and a guess at submit's clauses */
     bool forward; /* tell the shadows of running jobs */
 } lq_edit;
 
@@ -27,6 +27,8 @@ int lq_edit_set(lq_edit *edit, lq_str name, lq_str text, lq_error *err);
 int lq_edit_unset(lq_edit *edit, lq_str name, lq_error *err);
 /* Set each attribute of the one ad in a file. */
 int lq_edit_read(lq_edit *edit, const char *path, lq_form form, lq_error *err);
+/* Unless the edit is forced, refuse values with which no job can run. */
+int lq_edit_check(const lq_edit *edit, lq_error *err);
 /* Refuse attributes that the configuration lists as immutable or secure; the schedd ignores the latter. */
 int lq_edit_check_policy(const lq_edit *edit, lq_config *config, lq_error *err);
 

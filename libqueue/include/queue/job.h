@@ -13,10 +13,10 @@ bool lq_request_is_basic(lq_str tag);
 /* The standard attribute that this request is most likely a slip for, or NULL. */
 const char *lq_request_near_miss(lq_str name);
 /*
- * If the attribute holds a size and the text is one, such as 4GB, 4 GiB or "4g", append it as a whole
- * number of the attribute's own unit. The name may have any spelling.
+ * If the text is a number as people write it for this attribute, such as 4GB, 4 GiB, "2" or the runtime
+ * 12.1, append it as the attribute holds it. The name may have any spelling.
  */
-void lq_request_size(lq_str name, lq_str text, lq_buf *number);
+void lq_request_number(lq_str name, lq_str text, lq_buf *number);
 
 typedef struct {
     const lq_name *name;     /* NULL if nothing changes */
