@@ -29,15 +29,6 @@ static bool is_platform(const lq_clauses *chain, size_t i)
            (i > 0 || chain->items[i].expr->kind != LQ_EXPR_PARENS);
 }
 
-/* The index of submit's transfer clause, or the length of the chain. The first two may be lookalikes. */
-static size_t transfer_index(const lq_clauses *chain)
-{
-    for (size_t i = 2; i < chain->count; i++)
-        if (chain->items[i].shape == LQ_SHAPE_TRANSFER)
-            return i;
-    return chain->count;
-}
-
 /* From weak to strong. */
 typedef enum {
     NO_SIGN,
@@ -80,41 +71,59 @@ static bool continues(const lq_clause *before, const lq_clause *next)
 static void place_in_chain(lq_block *block)
 {
     const lq_clauses *chain = &block->clauses;
-    size_t transfer = transfer_index(chain);
     sign best = NO_SIGN;
 
-    for (size_t i = 1; i <= transfer; i++) {
+    for (size_t i = 1; i <= chain->count; i++) {
         sign found = sign_at(chain, i);
 
         /* The head's lookalikes come before a landmark; but of weak signs, the later are a transform's. */
         if (found > best || (found == best && found > AFTER_PLATFORM)) {
             best = found;
             block->start = i;
+            block->transfers = false;
         }
+        if (i == chain->count || chain->items[i].shape != LQ_SHAPE_TRANSFER)
+            continue;
+        block->transfers = true;
+        /* Unless this was the site's clause, all that looks like a landmark from here on is a transform's. */
+        if (best == PLATFORM_AND_SIZE || (best > AFTER_PLATFORM && !is_platform(chain, i + 1)))
+            break;
     }
     block->end = block->start;
     if (block->end < chain->count && chain->items[block->end].request)
         while (++block->end < chain->count &&
                continues(&chain->items[block->end - 1], &chain->items[block->end]))
             ;
-    if (best >= DISK || (best >= AFTER_PLATFORM && transfer < chain->count))
+    if (best >= DISK || (best >= AFTER_PLATFORM && block->transfers))
         block->certainty = LQ_BLOCK_FIRM;
-    else if (best > AFTER_PLATFORM || (best == AFTER_PLATFORM && block->depth == 0))
+    else if (best > AFTER_PLATFORM)
         block->certainty = LQ_BLOCK_LIKELY;
+    else if (best == AFTER_PLATFORM && block->depth == 0)
+        block->certainty = LQ_BLOCK_BARE;
     else
         block->certainty = best == NO_SIGN ? LQ_BLOCK_NONE : LQ_BLOCK_GUESSED;
 }
 
-/* The outermost place wins, unless it is in doubt and a deeper one is not. */
+/*
+ * A deeper place is either the user's lookalike or submit's inside a transform. It is taken for the second
+ * only if it is complete, or if the outer place is next to nothing.
+ */
+static bool outdoes(const lq_block *deeper, const lq_block *outer)
+{
+    if (outer->certainty == LQ_BLOCK_BARE)
+        return deeper->certainty >= LQ_BLOCK_LIKELY;
+    return outer->certainty != LQ_BLOCK_FIRM && deeper->certainty == LQ_BLOCK_FIRM && deeper->transfers;
+}
+
 static int compare_places(const lq_block *a, const lq_block *b)
 {
-    int firmer = (a->certainty == LQ_BLOCK_FIRM) - (b->certainty == LQ_BLOCK_FIRM);
-
     if (b->certainty == LQ_BLOCK_NONE)
         return 1;
-    if (firmer != 0)
-        return firmer;
-    return a->depth != b->depth ? (a->depth < b->depth ? 1 : -1) : (int)a->certainty - (int)b->certainty;
+    if (a->depth == b->depth)
+        return (int)a->certainty - (int)b->certainty;
+    if (a->depth > b->depth)
+        return outdoes(a, b) ? 1 : -1;
+    return outdoes(b, a) ? -1 : 1;
 }
 
 static const lq_name *job_reference(const lq_expr *expr)

@@ -8,7 +8,8 @@
 typedef enum {
     LQ_BLOCK_NONE,
     LQ_BLOCK_GUESSED, /* the clauses might as well be the site's or the user's */
-    LQ_BLOCK_LIKELY,  /* one landmark: a platform clause, or the memory clause */
+    LQ_BLOCK_BARE,    /* a platform clause, and nothing of submit's after it */
+    LQ_BLOCK_LIKELY,  /* the memory clause, or a platform clause and a request */
     LQ_BLOCK_FIRM
 } lq_certainty;
 
@@ -19,9 +20,10 @@ typedef struct {
     lq_clauses clauses;    /* of the chain */
     size_t start, end;
     unsigned depth;
-    bool several;  /* another place is just as good */
-    lq_buf text;   /* of the holder */
-    lq_str within; /* the chain's part of that */
+    bool transfers; /* the transfer clause follows */
+    bool several;   /* another place is just as good */
+    lq_buf text;    /* of the holder */
+    lq_str within;  /* the chain's part of that */
 } lq_block;
 
 /* The block must be freed, even on failure. */

@@ -94,9 +94,17 @@ pick_requests() {
         ((i < 4 || i > 8)) || [[ ${a[3]} != - ]] || a[i]=-
         ((i < 4 || i > 8)) || [[ ${b[3]} != - ]] || b[i]=-
     done
+    # The site's copy of the disk clause passes for submit's own where the job has none.
+    if [[ $site == 'TARGET.Disk >= RequestDisk' ]]; then
+        a[2]=${a[2]/undefined/1} b[2]=${b[2]/undefined/1}
+    fi
+    # Or a transform's platform clause for submit's, which docs/requirements.md describes.
+    if [[ "$own $site" == *Arch* && $context == *'Transform = '[56] ]]; then
+        a[2]=100 b[2]=1GB
+    fi
     # Without a clause for disk or memory, a job can be the ambiguous case, which has a test of its own.
-    # So can one without file transfer, if a transform goes on where its platform clauses end.
-    if [[ "$own $site" == *Arch* || $context == *@(local|scheduler|grid)*'Transform = '[56] ]]; then
+    # So can one without file transfer, if a transform wraps it or adds to it.
+    if [[ "$own $site" == *Arch* || $context == *@(local|scheduler|grid)*'Transform = '[0-9]* ]]; then
         [[ ${a[1]} != 1 && ${a[1]} != 100K ]] || a[1]=2
         [[ ${b[1]} != 1 && ${b[1]} != 100K ]] || b[1]=2
     fi
