@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "cedar/address.h"
@@ -14,6 +15,8 @@
 enum {
     SEND_SIZE = 32 << 10, /* of our packets, and of a backlog worth sending */
     READ_SIZE = 128 << 10,
+    LONG_REPLY = 64, /* packets */
+    GATHER_NANOSECONDS = 300000,
     MAX_PACKET = 1 << 20,
     MAX_HANDSHAKE = 1 << 20,
     MAX_UNREAD = 256 << 20
@@ -174,12 +177,23 @@ void lq_put_end(lq_stream *stream)
         lq_stream_flush(stream);
 }
 
+/*
+ * A long reply comes in thousands of small packets. Waking us for each is paid for by the daemon, which is
+ * the slower side, so let some gather.
+ */
+static int wait_for_packets(lq_stream *stream)
+{
+    if (stream->packets > LONG_REPLY && stream->in.len < READ_SIZE)
+        nanosleep(&(struct timespec){ .tv_nsec = GATHER_NANOSECONDS }, NULL);
+    return wait_for(stream, POLLIN);
+}
+
 /* The next packet, once `size` bytes of it are here. */
 static uint8_t *await(lq_stream *stream, size_t size)
 {
     while (!stream->failed && stream->in.len - stream->next < size) {
         lq_stream_flush(stream);
-        if (!stream->failed && stream->in.len - stream->next < size && wait_for(stream, POLLIN))
+        if (!stream->failed && stream->in.len - stream->next < size && wait_for_packets(stream))
             receive(stream);
     }
     return stream->failed ? NULL : (uint8_t *)stream->in.data + stream->next;
@@ -212,6 +226,7 @@ bool lq_stream_next_packet(lq_stream *stream)
         return false;
     }
     stream->last = packet[0];
+    stream->packets = stream->last ? 0 : stream->packets + 1;
     stream->at = stream->next + LQ_HEADER_SIZE + lead;
     stream->end = stream->at + body - extra;
     stream->next += LQ_HEADER_SIZE + (size_t)body;

@@ -26,6 +26,7 @@ typedef struct {
     size_t at, end; /* the unread text of the current packet */
     size_t next;    /* where the next packet starts */
     bool last;      /* the current packet ends its message */
+    size_t packets; /* of that message, so far */
     lq_buf joined;  /* a value that straddled packets */
     lq_attrs lines; /* of the ad being read */
     lq_cipher receiver;
