@@ -42,17 +42,18 @@ lq_value lq_view_eval(lq_view *view, const lq_expr *expr)
     lq_arena *arena = lq_store_arena(view->store);
     lq_names refs = { 0 };
     lq_error err;
-    const lq_expr *next = expr;
 
-    for (size_t i = 0;; next = lq_view_get(view, refs.items[i++])) {
-        view->failed |= next && lq_expr_refs(next, LQ_REF_BARE | LQ_REF_MY, &refs, &err) < 0;
-        if (i == refs.count)
-            break;
-    }
-    for (size_t i = 0; i < refs.count; i++)
-        if (strcasecmp(refs.items[i]->text, "ProcId") == 0 && !lq_ad_get(view->ad, refs.items[i]))
+    view->failed |= lq_expr_refs(expr, LQ_REF_BARE | LQ_REF_MY, &refs, &err) < 0;
+    for (size_t i = 0; i < refs.count; i++) {
+        bool is_proc = strcasecmp(refs.items[i]->text, "ProcId") == 0;
+        const lq_expr *next = lq_view_get(view, refs.items[i]);
+
+        if (next)
+            view->failed |= lq_expr_refs(next, LQ_REF_BARE | LQ_REF_MY, &refs, &err) < 0;
+        else if (is_proc)
             lq_view_note(
                 view, "the jobs to come all get the same Requirements, though the request depends on ProcId");
+    }
     free(refs.items);
 
     lq_value value = lq_eval(expr, view->ad, NULL, arena);
