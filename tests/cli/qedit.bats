@@ -30,7 +30,7 @@ load qedit
     done
 }
 
-@test "E1: the GPU clause goes and the CPU clause comes, with a grouped diff" {
+@test "the GPU clause goes and the CPU clause comes, with a grouped diff" {
     id=$(job 'request_gpus = 1' 'queue 200')
     run -0 --separate-stderr qedit "$id" request_gpus=0 request_cpus=4 -verbose
     assert_output - <<END
@@ -45,7 +45,7 @@ END
     assert_like_submitted "$id.199" 'request_gpus = 0' 'request_cpus = 4'
 }
 
-@test "E2: a first GPU request adds its clause; a script sees stock's lines and one more on standard error" {
+@test "a first GPU request adds its clause; a script sees stock's lines and one more on standard error" {
     id=$(job)
     run -0 --separate-stderr qedit "$id" RequestGPUs 1
     assert_output 'Set attribute "RequestGPUs" for 1 matching jobs.'
@@ -53,7 +53,7 @@ END
     assert_like_submitted "$id" 'request_gpus = 1'
 }
 
-@test "E3: a stale Requirements beside the request is re-derived, unless -no-derive is given" {
+@test "a stale Requirements beside the request is re-derived, unless -no-derive is given" {
     id=$(job 'request_gpus = 1')
     stale=$(values "$id" Requirements)
     condor_q -allusers "$id" -af:lrng Requirements RequestGPUs | sed 's/^RequestGPUs = 1/RequestGPUs = 0/' >edits
@@ -64,7 +64,7 @@ END
     assert_values "$stale 0" "$id" Requirements RequestGPUs
 }
 
-@test "E4, E9, E12: units, quoted sizes and submit's spellings" {
+@test "units, quoted sizes and submit's spellings" {
     id=$(job)
     for edit in 'RequestMemory=4GB' 'RequestMemory=4 GiB' 'requestmemory=4g' 'request_memory=4096' \
         'Request_Memory=4095.5' 'RequestMemory="4GB"' 'RequestMemory="4096"' 'RequestMemory=4194304K'; do
@@ -80,7 +80,7 @@ END
     refused 2 'bad value for Foo' "$id" Foo 4GB
 }
 
-@test "E5: a line of which only the start parses is refused with its place" {
+@test "a line of which only the start parses is refused with its place" {
     id=$(job)
     printf '%s\n' 'Foo = 1' 'Bar = 4 cores' >edits
     refused 2 'edits, line 2' "$id" -edits edits
@@ -110,7 +110,7 @@ END
     refused 2 'cannot read absent' "$id" -edits absent
 }
 
-@test "E13: ranges, lists and gaps" {
+@test "ranges, lists and gaps" {
     id=$(job 'queue 5')
     run -0 qedit "$id.0-2" Foo 1
     assert_output 'Set attribute "Foo" for 3 matching jobs.'
@@ -122,7 +122,7 @@ END
     refused 2 'list of job ids is empty' -jobids - Foo 3 </dev/null
 }
 
-@test "E19: no such job, no match and not permitted each have their own message" {
+@test "no such job, no match and not permitted each have their own message" {
     id=$(job)
     other=$(submit_as "$USER2" queue)
     refused 3 'no such job in the queue: 9999.0' 9999.0 Foo 1

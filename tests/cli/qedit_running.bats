@@ -17,14 +17,14 @@ assert_runs() {
     wait_until bash -c "condor_history -af ExitCode -limit 1 $1 | grep -qx 0"
 }
 
-@test "E1: the mistyped jobs are stuck, and run once they are edited" {
+@test "the mistyped jobs are stuck, and run once they are edited" {
     id=$(job 'request_gpus = 1' 'queue 2')
     wait_until was_refused "$id"
     qedit "$id" RequestGPUs 0 RequestCpus 2
     assert_runs "$id"
 }
 
-@test "E2: a job that now asks for a GPU does not run on a machine without one" {
+@test "a job that now asks for a GPU does not run on a machine without one" {
     id=$(job 'hold = true')
     qedit "$id" RequestGPUs 1
     as_user1 condor_release "$id"

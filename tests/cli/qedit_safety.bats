@@ -124,7 +124,7 @@ meanwhile() {
     condor_rm "$theirs"
 }
 
-@test "E21: where Requirements is protected, only edits that work without it go through" {
+@test "where Requirements is protected, only edits that work without it go through" {
     id=$(job 'queue 2') gpu=$(job 'request_gpus = 1' 'gpus_minimum_memory = 1GB')
     before=$(values "$id.1" Requirements)
     reconfigure_schedd 'SCHEDD.PROTECTED_JOB_ATTRS = Requirements'
@@ -139,7 +139,7 @@ meanwhile() {
     assert_like_submitted "$id.1" 'request_cpus = 8'
 }
 
-@test "E22: a command that also sets the protected Requirements sets nothing" {
+@test "a command that also sets the protected Requirements sets nothing" {
     id=$(job)
     reconfigure_schedd 'SCHEDD.PROTECTED_JOB_ATTRS = Requirements'
     refused 1 'does not let you set Requirements' "$id" RequestCpus 4 Requirements true
