@@ -33,32 +33,6 @@ static const lq_ids *describe(const struct selection *selection, lq_buf *constra
     return has_ids && selection->owners.len == 0 ? &selection->ids : NULL;
 }
 
-static int keep_matches(lq_ads *jobs, const lq_ids *ids, const lq_expr *constraint, lq_error *err)
-{
-    lq_arena scratch = { 0 };
-    size_t kept = 0;
-
-    for (size_t i = 0; i < jobs->count && !scratch.failed; i++) {
-        const lq_ad *job = jobs->items[i];
-        lq_job_id id;
-
-        if (ids && !(lq_ad_job_id(job, &id) && lq_ids_contain(ids, id)))
-            continue;
-        lq_arena_reset(&scratch);
-
-        lq_value verdict = lq_eval(constraint, job, NULL, &scratch);
-
-        if (lq_value_is_true(&verdict))
-            jobs->items[kept++] = job;
-    }
-    jobs->count = kept;
-
-    int rc = scratch.failed ? lq_fail_memory(err) : 0;
-
-    lq_arena_free(&scratch);
-    return rc;
-}
-
 static void reverse(const lq_ad **ads, size_t from, size_t to)
 {
     for (; from + 1 < to; from++, to--) {
@@ -88,11 +62,8 @@ static int sort_like_stock(lq_ads *jobs, lq_error *err)
 static int from_file(const struct request *request, const lq_ids *ids, lq_buf *constraint, lq_store *store,
                      lq_ads *jobs, lq_error *err)
 {
-    lq_str text = constraint->len > 0 ? lq_buf_view(constraint) : LQ_STR("true");
-    const lq_expr *wanted = lq_expr_parse(store, text, LQ_SYNTAX_OLD, err);
-
-    if (!wanted || lq_ads_read(store, request->file, request->file_form, NULL, jobs, err) < 0 ||
-        keep_matches(jobs, ids, wanted, err) < 0)
+    if (lq_ads_read(store, request->file, request->file_form, NULL, jobs, err) < 0 ||
+        lq_ads_select(jobs, ids, lq_buf_cstr(constraint), store, err) < 0)
         return -1;
     return sort_like_stock(jobs, err);
 }

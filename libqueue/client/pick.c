@@ -133,34 +133,25 @@ static const lq_ad *project(picker *state, const lq_ad *job, const lq_attr *serv
     return job;
 }
 
-static int keep_matches(picker *state, const lq_ads *ads, lq_ads *jobs)
+static int keep_matches(picker *state, lq_ads *ads, lq_ads *jobs)
 {
     lq_buf line = { 0 };
-    lq_arena scratch = { 0 };
 
     lq_buf_printf(&line, "ServerTime = %lld", (long long)time(NULL));
 
     const lq_attr *now = lq_buf_check(&line, state->err) < 0
                              ? NULL
                              : lq_attr_from_line(state->store, lq_buf_view(&line), state->err);
-    int rc = now ? 0 : -1;
+    int rc = now ? lq_ads_select(ads, NULL, state->text->query->constraint, state->store, state->err) : -1;
 
     for (size_t i = 0; rc == 0 && i < ads->count; i++) {
         const lq_ad *job = ads->items[i];
-        lq_value match = { .type = LQ_BOOL, .boolean = true };
 
-        if (state->text->parsed)
-            match = lq_eval(state->text->parsed, job, NULL, &scratch);
-        if (!lq_value_is_true(&match))
-            continue;
         job = state->wanted.count > 0 ? project(state, job, now)
                                       : lq_ad_changed(state->store, job, &now, 1, NULL, 0, state->err);
         lq_keep_ad(state->queue->stream, jobs, job);
         rc = job ? 0 : -1;
     }
-    if (scratch.failed)
-        rc = lq_fail_memory(state->err);
-    lq_arena_free(&scratch);
     lq_buf_free(&line);
     return rc;
 }

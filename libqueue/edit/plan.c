@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "edit/group.h"
-#include "queue/expr.h"
 
 enum { QUOTED_RANGES = 10 };
 
@@ -44,30 +43,6 @@ void lq_plan_free(lq_plan *plan)
     free(plan->entries.items);
     free(plan->missing.items);
     free(plan);
-}
-
-/* Keep the ads for which the constraint holds; all of them if it is empty. */
-static int keep_matching(lq_ads *ads, lq_store *store, lq_str constraint, lq_error *err)
-{
-    if (constraint.len == 0)
-        return 0;
-
-    const lq_expr *expr = lq_expr_parse(store, constraint, LQ_SYNTAX_OLD, err);
-    lq_arena scratch = { 0 };
-    size_t kept = 0;
-    int rc = expr ? 0 : -1;
-
-    for (size_t i = 0; rc == 0 && i < ads->count; i++) {
-        lq_value value = lq_eval(expr, ads->items[i], NULL, &scratch);
-
-        if (lq_value_is_true(&value))
-            ads->items[kept++] = ads->items[i];
-        rc = scratch.failed ? lq_fail_memory(err) : 0;
-        lq_arena_reset(&scratch);
-    }
-    ads->count = kept;
-    lq_arena_free(&scratch);
-    return rc;
 }
 
 static int add_entry(lq_grouper *grouper, const lq_ad *ad, lq_job_id id, lq_error *err)
@@ -121,7 +96,7 @@ lq_plan *lq_plan_new(const lq_edit *edit, const lq_target *target, const lq_snap
         return NULL;
     }
     *plan = (lq_plan){ .edit = edit, .target = target };
-    if (keep_matching(&clusters, edit->store, lq_str_of(target->owners ? target->owners : ""), err) == 0 &&
+    if (lq_ads_select(&clusters, NULL, target->owners, edit->store, err) == 0 &&
         add_entries(plan, &snapshot->jobs, &clusters, err) == 0)
         return plan;
     lq_plan_free(plan);
@@ -211,17 +186,11 @@ int lq_edit_respell(lq_edit *edit, const lq_ad *job, lq_error *err)
 lq_plan *lq_plan_from_ads(lq_ads *jobs, lq_edit *edit, const lq_target *target, lq_error *err)
 {
     lq_buf constraint = { 0 };
-    size_t kept = 0;
-    lq_job_id id;
 
-    for (size_t i = 0; i < jobs->count; i++)
-        if (!target->ids || (lq_ad_job_id(jobs->items[i], &id) && lq_ids_contain(target->ids, id)))
-            jobs->items[kept++] = jobs->items[i];
-    jobs->count = kept;
     lq_target_constraint(&constraint, target);
 
     bool ok = lq_buf_check(&constraint, err) == 0 &&
-              keep_matching(jobs, edit->store, lq_buf_view(&constraint), err) == 0 &&
+              lq_ads_select(jobs, target->ids, lq_buf_cstr(&constraint), edit->store, err) == 0 &&
               lq_ads_sort_by_id(jobs, err) == 0 &&
               (jobs->count == 0 || lq_edit_respell(edit, jobs->items[0], err) == 0);
 

@@ -24,6 +24,8 @@ typedef struct {
 int lq_job_id_compare(lq_job_id a, lq_job_id b);
 /* False if the ad has no ClusterId. With no ProcId it is a cluster ad. */
 bool lq_ad_job_id(const lq_ad *ad, lq_job_id *id);
+/* Keep the ads that have one of the ids and meet the constraint. Either may be NULL, and the second empty. */
+int lq_ads_select(lq_ads *ads, const lq_ids *ids, const char *constraint, lq_store *store, lq_error *err);
 /* Sort by id, stably; ads that have none come first. */
 int lq_ads_sort_by_id(lq_ads *ads, lq_error *err);
 
