@@ -8,14 +8,8 @@
 #include "queue/client.h"
 #include "queue/expr.h"
 
-static void require(lq_buf *all, const char *clause, size_t len)
-{
-    if (len > 0)
-        lq_buf_printf(all, "%s(%.*s)", all->len > 0 ? " && " : "", (int)len, clause);
-}
-
 /* Ids alone stay out of the constraint, since there are faster ways to find them. */
-static const lq_ids *describe(const struct selection *selection, lq_buf *constraint)
+static const lq_ids *describe(struct selection *selection, lq_buf *constraint)
 {
     bool has_ids = selection->ids.count > 0;
     lq_buf named = { 0 };
@@ -26,37 +20,11 @@ static const lq_ids *describe(const struct selection *selection, lq_buf *constra
         lq_buf_text(&named, ") || ");
     }
     lq_buf_add(&named, selection->owners.data, selection->owners.len);
-    require(constraint, named.data, named.len);
-    require(constraint, selection->constraint.data, selection->constraint.len);
+    lq_constraint_require(constraint, lq_buf_cstr(&named));
+    lq_constraint_require(constraint, lq_buf_cstr(&selection->constraint));
     constraint->failed |= named.failed;
     lq_buf_free(&named);
     return has_ids && selection->owners.len == 0 ? &selection->ids : NULL;
-}
-
-static void reverse(const lq_ad **ads, size_t from, size_t to)
-{
-    for (; from + 1 < to; from++, to--) {
-        const lq_ad *first = ads[from];
-
-        ads[from] = ads[to - 1];
-        ads[to - 1] = first;
-    }
-}
-
-/* Stock lists ads that have no id last. */
-static int sort_like_stock(lq_ads *jobs, lq_error *err)
-{
-    size_t nameless = 0;
-    lq_job_id id;
-
-    if (lq_ads_sort_by_id(jobs, err) < 0)
-        return -1;
-    while (nameless < jobs->count && !lq_ad_job_id(jobs->items[nameless], &id))
-        nameless++;
-    reverse(jobs->items, 0, nameless);
-    reverse(jobs->items, nameless, jobs->count);
-    reverse(jobs->items, 0, jobs->count);
-    return 0;
 }
 
 static int from_file(const struct request *request, const lq_ids *ids, lq_buf *constraint, lq_store *store,
@@ -65,7 +33,7 @@ static int from_file(const struct request *request, const lq_ids *ids, lq_buf *c
     if (lq_ads_read(store, request->file, request->file_form, NULL, jobs, err) < 0 ||
         lq_ads_select(jobs, ids, lq_buf_cstr(constraint), store, err) < 0)
         return -1;
-    return sort_like_stock(jobs, err);
+    return lq_ads_sort_by_id(jobs, err);
 }
 
 static int require_my_jobs(const struct request *request, lq_config *config, lq_schedd *schedd,
@@ -79,8 +47,7 @@ static int require_my_jobs(const struct request *request, lq_config *config, lq_
     if (lq_config_bool(config, "CONDOR_Q_ONLY_MY_JOBS", &only_mine, err) < 0 ||
         (only_mine && lq_schedd_summary(schedd, &summary, err) < 0))
         return -1;
-    if (summary.listed_jobs)
-        require(constraint, summary.listed_jobs, strlen(summary.listed_jobs));
+    lq_constraint_require(constraint, summary.listed_jobs);
     return lq_buf_check(constraint, err);
 }
 
@@ -112,8 +79,7 @@ static int from_schedd(const struct request *request, struct cli *cli, const lq_
     return rc;
 }
 
-int request_fetch(const struct request *request, struct cli *cli, lq_store *store, lq_ads *jobs,
-                  lq_error *err)
+int request_fetch(struct request *request, struct cli *cli, lq_store *store, lq_ads *jobs, lq_error *err)
 {
     lq_buf constraint = { 0 };
     const lq_ids *ids = describe(&request->selection, &constraint);

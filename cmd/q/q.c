@@ -35,7 +35,7 @@ static int print_jobs(const struct request *request, struct cli *cli, const lq_a
     return rc;
 }
 
-static int list_jobs(const struct request *request, struct cli *cli, lq_error *err)
+static int list_jobs(struct request *request, struct cli *cli, lq_error *err)
 {
     lq_store *store = lq_store_new(err);
     lq_ads jobs = { 0 };

@@ -28,7 +28,6 @@ int request_parse(struct request *request, struct cli *cli, lq_error *err);
 void request_free(struct request *request);
 
 /* Append the selected jobs, from the schedd or the file, in the order in which they are listed. */
-int request_fetch(const struct request *request, struct cli *cli, lq_store *store, lq_ads *jobs,
-                  lq_error *err);
+int request_fetch(struct request *request, struct cli *cli, lq_store *store, lq_ads *jobs, lq_error *err);
 
 #endif

@@ -33,7 +33,7 @@ static const lq_ad *ask(lq_peer *peer, lq_stream *stream, int command, lq_buf *a
 
 static bool says(const lq_ad *ad, const char *name, const char *value)
 {
-    return lq_str_casecmp(lq_reply_text(ad, name), lq_str_of(value)) == 0;
+    return lq_is_word(lq_reply_text(ad, name), value);
 }
 
 int lq_handshake_resume(lq_peer *peer, lq_stream *stream, int command, lq_error *err)

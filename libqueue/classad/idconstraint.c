@@ -47,18 +47,13 @@ static void print_procs(lq_buf *out, const lq_id_range *ranges, size_t count)
     lq_buf_char(out, ')');
 }
 
-static bool is_whole(const block *b)
-{
-    return b->procs->first == LQ_CLUSTER_AD && b->procs->last == INT32_MAX;
-}
-
 static void print_alternatives(lq_buf *out, const block_list *blocks, bool nested)
 {
     lq_buf_text(out, nested ? "[x=" : "(");
     for (const block *b = blocks->items; b < blocks->items + blocks->count; b++) {
         lq_buf_text(out, b > blocks->items ? "||" : "");
         print_between(out, "ClusterId", b->first, b->last);
-        if (!is_whole(b)) {
+        if (!lq_range_is_whole(*b->procs)) {
             lq_buf_text(out, "&&");
             print_procs(out, b->procs, b->count);
         }
@@ -73,7 +68,7 @@ static void print_table(lq_buf *out, const block_list *blocks)
     for (const block *b = blocks->items; b < blocks->items + blocks->count; b++) {
         for (int64_t cluster = b->first; cluster <= b->last; cluster++, separator = ';') {
             lq_buf_printf(out, "%cc%d=", separator, (int32_t)cluster);
-            if (is_whole(b))
+            if (lq_range_is_whole(*b->procs))
                 lq_buf_text(out, "true");
             else
                 print_procs(out, b->procs, b->count);

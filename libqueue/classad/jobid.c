@@ -67,7 +67,7 @@ int lq_ads_sort_by_id(lq_ads *ads, lq_error *err)
     for (size_t i = 0; i < ads->count; i++) {
         lq_job_id id;
 
-        from[i].ad = ads->items[i];
+        from[i] = (keyed_ad){ UINT64_MAX, ads->items[i] };
         if (lq_ad_job_id(from[i].ad, &id))
             from[i].key = (uint64_t)((uint32_t)id.cluster + 1) << 32 | ((uint32_t)id.proc + 1);
     }
@@ -83,11 +83,6 @@ int lq_ads_sort_by_id(lq_ads *ads, lq_error *err)
         ads->items[i] = from[i].ad;
     free(both);
     return 0;
-}
-
-static bool is_whole(lq_id_range range)
-{
-    return range.first == LQ_CLUSTER_AD && range.last == INT32_MAX;
 }
 
 /* Extend `range` by one that does not start before it, if the two touch. */
@@ -215,7 +210,7 @@ void lq_ids_print(lq_buf *out, const lq_ids *ids, size_t limit)
         }
         lq_buf_printf(out, "%s%d", i > 0 ? " " : "", range.cluster);
         /* Nobody can type a cluster ad's id, so it shows only where no job stands for it. */
-        if (is_whole(range) || range.last == LQ_CLUSTER_AD)
+        if (lq_range_is_whole(range) || range.last == LQ_CLUSTER_AD)
             continue;
         if (range.first == LQ_CLUSTER_AD)
             range.first = 0;

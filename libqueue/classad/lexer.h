@@ -29,7 +29,4 @@ void lq_lex_fail_memory(lq_lexer *lexer);
 /* Fail because the current token is not `wanted`. */
 void lq_lex_expected(lq_lexer *lexer, const char *wanted);
 
-/* A word such as `true` or `is`, which is a name only in single quotes. */
-bool lq_is_keyword(lq_str word);
-
 #endif

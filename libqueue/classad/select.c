@@ -1,6 +1,12 @@
-/* Selecting among ads that are already in hand, as a schedd would. */
+/* Constraints: joining them, and selecting among ads that are already in hand, as a schedd would. */
 #include "queue/expr.h"
 #include "queue/jobid.h"
+
+void lq_constraint_require(lq_buf *all, const char *condition)
+{
+    if (condition && *condition)
+        lq_buf_printf(all, "%s(%s)", all->len > 0 ? " && " : "", condition);
+}
 
 int lq_ads_select(lq_ads *ads, const lq_ids *ids, const char *constraint, lq_store *store, lq_error *err)
 {

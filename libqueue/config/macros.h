@@ -73,11 +73,6 @@ int lq_place_fail(lq_place place, lq_error *err);
 /* How many of the first characters may be part of a macro's name. */
 size_t lq_macro_name_span(lq_str text);
 
-static inline bool lq_is_word(lq_str text, const char *word)
-{
-    return text.len == strlen(word) && lq_str_casecmp(text, lq_str_of(word)) == 0;
-}
-
 static inline lq_str lq_str_upto(lq_str text, size_t len)
 {
     return (lq_str){ text.ptr, len };

@@ -13,23 +13,13 @@ static bool strip_literal_prefix(lq_str *name)
     return len > 0;
 }
 
-static bool is_reserved(lq_str name)
-{
-    static const char *const words[] = { "true", "false", "undefined", "error", "is", "isnt" };
-
-    for (size_t i = 0; i < LQ_COUNT(words); i++)
-        if (lq_str_casecmp(name, lq_str_of(words[i])) == 0)
-            return true;
-    return false;
-}
-
 static int resolve_name(lq_str text, lq_assignment *assignment, lq_error *err)
 {
     lq_str name = lq_str_trim(text);
     bool literal = strip_literal_prefix(&name);
     lq_buf spelling = { 0 };
 
-    if (!lq_name_is_plain(name) || is_reserved(name))
+    if (!lq_name_is_plain(name) || lq_is_keyword(name))
         return lq_fail(err, LQ_E_INPUT, "\"%.*s\" is not an attribute name", LQ_STR_ARG(text));
     lq_request_spelling(&spelling, name);
 

@@ -110,7 +110,7 @@ static bool has_custom_request(const lq_edit *edit)
 
     for (size_t i = 0; i < edit->count; i++)
         if (lq_request_tag(lq_name_str(edit->items[i].name), &tag) && !lq_request_is_basic(tag) &&
-            lq_str_casecmp(tag, LQ_STR("GPUs")) != 0)
+            !lq_is_gpus(tag))
             return true;
     return false;
 }
@@ -150,8 +150,7 @@ static int take_snapshot(lq_schedd *schedd, lq_edit *edit, const lq_target *targ
     lq_ids clusters = { 0 };
     lq_queue *queue = NULL;
 
-    if (mine)
-        lq_buf_printf(&constraint, "(%s)", mine);
+    lq_constraint_require(&constraint, mine);
     lq_target_constraint(&constraint, target);
 
     bool ok = (target->ids || target->constraint ||

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "edit/group.h"
+#include "queue/expr.h"
 
 enum { QUOTED_RANGES = 10 };
 
@@ -26,11 +27,8 @@ bool lq_is_factory(const lq_ad *cluster)
 
 void lq_target_constraint(lq_buf *out, const lq_target *target)
 {
-    const char *parts[] = { target->owners, target->constraint };
-
-    for (size_t i = 0; i < LQ_COUNT(parts); i++)
-        if (parts[i])
-            lq_buf_printf(out, "%s(%s)", out->len > 0 ? " && " : "", parts[i]);
+    lq_constraint_require(out, target->owners);
+    lq_constraint_require(out, target->constraint);
 }
 
 void lq_plan_free(lq_plan *plan)

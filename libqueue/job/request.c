@@ -25,15 +25,15 @@ static const struct standard {
     { "GPUsMinRuntime", NULL, RUNTIME, 0 },
 };
 
-static bool is_named(lq_str name, const char *other)
+static bool is_keyword_of(const struct standard *standard, lq_str name)
 {
-    return other && lq_str_casecmp(name, lq_str_of(other)) == 0;
+    return standard->keyword && lq_is_word(name, standard->keyword);
 }
 
 static const struct standard *standard_of(lq_str name)
 {
     for (size_t i = 0; i < LQ_COUNT(standards); i++)
-        if (is_named(name, standards[i].name) || is_named(name, standards[i].keyword))
+        if (lq_is_word(name, standards[i].name) || is_keyword_of(&standards[i], name))
             return &standards[i];
     return NULL;
 }
@@ -53,7 +53,7 @@ bool lq_request_tag(lq_str name, lq_str *tag)
 
 bool lq_filter_tag(lq_str name, lq_str *tag)
 {
-    return !is_named(name, "Requirements") && tag_after(name, LQ_STR("Require"), tag);
+    return !lq_is_word(name, "Requirements") && tag_after(name, LQ_STR("Require"), tag);
 }
 
 void lq_request_spelling(lq_buf *out, lq_str name)
@@ -74,7 +74,7 @@ lq_resource lq_resource_of(lq_str tag)
     static const char *const tags[] = { [LQ_DISK] = "Disk", [LQ_MEMORY] = "Memory", [LQ_CPUS] = "Cpus" };
     lq_resource resource = LQ_DISK;
 
-    while (resource < LQ_OTHER_RESOURCE && !is_named(tag, tags[resource]))
+    while (resource < LQ_OTHER_RESOURCE && !lq_is_word(tag, tags[resource]))
         resource++;
     return resource;
 }
@@ -86,7 +86,7 @@ bool lq_request_is_basic(lq_str tag)
 
 bool lq_is_gpus(lq_str tag)
 {
-    return is_named(tag, "GPUs");
+    return lq_is_word(tag, "GPUs");
 }
 
 bool lq_is_word_ending(lq_str tag)
@@ -97,7 +97,7 @@ bool lq_is_word_ending(lq_str tag)
     while (word.len < tag.len && islower((unsigned char)tag.ptr[word.len]))
         word.len++;
     for (size_t i = 0; i < LQ_COUNT(endings); i++)
-        if (is_named(word, endings[i]))
+        if (lq_is_word(word, endings[i]))
             return true;
     return false;
 }
@@ -131,7 +131,7 @@ const char *lq_request_near_miss(lq_str name)
 
     if (!lq_request_tag(name, &tag) || standard_of(name) || tag.len > LONGEST_SLIP)
         return NULL;
-    if (is_named(tag, "gpu_memory") || is_named(tag, "gpus_memory"))
+    if (lq_is_word(tag, "gpu_memory") || lq_is_word(tag, "gpus_memory"))
         return "GPUsMinMemory";
     for (size_t i = 0; i < LQ_COUNT(standards); i++) {
         /* The first letter must agree, since TPUs and NPUs are resources of their own. */
@@ -175,7 +175,7 @@ static int64_t suffix_bytes(lq_str suffix)
     const char *letter = memchr(letters, tolower((unsigned char)suffix.ptr[0]), sizeof letters);
     lq_str rest = lq_str_from(suffix, 1);
 
-    if (!letter || !(rest.len == 0 || is_named(rest, "b") || is_named(rest, "ib")))
+    if (!letter || !(rest.len == 0 || lq_is_word(rest, "b") || lq_is_word(rest, "ib")))
         return 0;
     return (int64_t)KIB << 10 * (letter - letters);
 }
@@ -235,7 +235,7 @@ void lq_request_number(lq_str name, lq_str text, lq_buf *number)
     if (quoted)
         text = lq_str_trim((lq_str){ text.ptr + 1, text.len - 2 });
     if (notation == SIZE)
-        add_size(number, text, standard->unit, quoted || is_named(name, standard->keyword));
+        add_size(number, text, standard->unit, quoted || is_keyword_of(standard, name));
     else if (notation == RUNTIME)
         add_runtime(number, text);
     else if (notation == COUNT && quoted && (count = take_digits(&text, 9)) >= 0 && text.len == 0)

@@ -13,7 +13,6 @@ static inline lq_str lq_request_resource(const lq_name *request)
 }
 
 lq_resource lq_resource_of(lq_str tag);
-bool lq_is_gpus(lq_str tag);
 /* As in Requestor or RequestedMemory: submit takes it for a resource, but nobody means one. */
 bool lq_is_word_ending(lq_str tag);
 /* The resource of an attribute such as RequireGPUs, which says what devices will do. */

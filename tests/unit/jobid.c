@@ -115,12 +115,24 @@ static void ads_sort_by_id(void **state)
     free(ads.items);
 }
 
+static void ads_without_an_id_come_last_in_their_own_order(void **state)
+{
+    const lq_ad *given[] = { ad_of(*state, "A = 2"), ad_with_id(*state, INT32_MAX, INT32_MAX),
+                             ad_of(*state, "A = 1"), ad_with_id(*state, 1, 0) };
+    const lq_ad *expected[] = { given[3], given[1], given[0], given[2] };
+    lq_error err;
+
+    assert_int_equal(lq_ads_sort_by_id(&(lq_ads){ given, LQ_COUNT(given), LQ_COUNT(given) }, &err), 0);
+    assert_memory_equal(given, expected, sizeof given);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lists_are_merged_or_refused),
         cmocka_unit_test(a_constraint_selects_exactly_its_ids),
         cmocka_unit_test(ads_sort_by_id),
+        cmocka_unit_test(ads_without_an_id_come_last_in_their_own_order),
     };
 
     return cmocka_run_group_tests(tests, open_store, close_store);

@@ -34,6 +34,13 @@ bool lq_str_equal(lq_str a, lq_str b);
 /* These two ignore the case of ASCII letters. */
 int lq_str_casecmp(lq_str a, lq_str b);
 bool lq_str_has_caseprefix(lq_str s, lq_str prefix);
+
+/* In any case. */
+static inline bool lq_is_word(lq_str text, const char *word)
+{
+    return text.len == strlen(word) && lq_str_casecmp(text, lq_str_of(word)) == 0;
+}
+
 /* Cut the next non-empty item off *rest. False when there is none. */
 bool lq_str_next_item(lq_str *rest, const char *separators, lq_str *item);
 /* Whether a list split by commas or white space has this word, in any case. */

@@ -100,6 +100,9 @@ struct lq_expr {
     };
 };
 
+/* A word such as true or isnt, which cannot stand as a name. */
+bool lq_is_keyword(lq_str word);
+
 /* Parse the whole text or fail with LQ_E_INPUT. The tree belongs to the store. */
 const lq_expr *lq_expr_parse(lq_store *store, lq_str text, lq_syntax syntax, lq_error *err);
 /* Parse the new-syntax ad `[ ... ]` at the start of *text and advance past it; on failure, to the fault. */
@@ -110,6 +113,9 @@ void lq_expr_print(lq_buf *out, const lq_expr *expr, lq_syntax syntax);
 void lq_value_print(lq_buf *out, const lq_value *value, lq_syntax syntax);
 /* Append an old-syntax expression that has exactly this string as its value, wherever it is placed. */
 void lq_expr_print_string(lq_buf *out, lq_str text);
+
+/* Add one more condition that must hold, in parentheses. NULL or "" adds none. */
+void lq_constraint_require(lq_buf *all, const char *condition);
 
 /* The same tree, apart from the case of names. */
 bool lq_expr_same(const lq_expr *a, const lq_expr *b);

@@ -10,6 +10,7 @@ void lq_request_spelling(lq_buf *out, lq_str name);
 bool lq_request_tag(lq_str name, lq_str *tag);
 /* Cpus, Memory and Disk: every job needs these requests, and slots enforce them without any clause. */
 bool lq_request_is_basic(lq_str tag);
+bool lq_is_gpus(lq_str tag);
 /* The standard attribute that this request is most likely a slip for, or NULL. */
 const char *lq_request_near_miss(lq_str name);
 /*

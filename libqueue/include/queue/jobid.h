@@ -15,6 +15,11 @@ typedef struct {
     int32_t cluster, first, last;
 } lq_id_range;
 
+static inline bool lq_range_is_whole(lq_id_range range)
+{
+    return range.first == LQ_CLUSTER_AD && range.last == INT32_MAX;
+}
+
 /* Starts as { 0 }; free(items) releases it. Call lq_ids_normalize between adding and reading. */
 typedef struct {
     lq_id_range *items;
@@ -26,7 +31,7 @@ int lq_job_id_compare(lq_job_id a, lq_job_id b);
 bool lq_ad_job_id(const lq_ad *ad, lq_job_id *id);
 /* Keep the ads that have one of the ids and meet the constraint. Either may be NULL, and the second empty. */
 int lq_ads_select(lq_ads *ads, const lq_ids *ids, const char *constraint, lq_store *store, lq_error *err);
-/* Sort by id, stably; ads that have none come first. */
+/* Sort by id, stably; ads that have none come last, as in stock. */
 int lq_ads_sort_by_id(lq_ads *ads, lq_error *err);
 
 int lq_ids_add(lq_ids *ids, lq_id_range range, lq_error *err);
