@@ -8,7 +8,7 @@ VERSION := 0.1.0
 
 PACKAGES := libcrypto libpcre2-8 libcjson expat
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
-	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wimplicit-fallthrough
+	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wno-missing-field-initializers -Wimplicit-fallthrough
 SANITIZERS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Commands see the public headers only.
@@ -33,7 +33,6 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 
 .PHONY: all install clean test test-programs sanitized lint lint-c format demo bench FORCE
 .SECONDARY:
-.SECONDEXPANSION:
 
 all: $(PROGRAMS)
 
@@ -48,18 +47,18 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	$(CC) $(COMPILE_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/libqueue.a: $(call objects,libqueue/*/*.c)
-$(BUILD)/libcommon.a: $(call objects,cmd/common/*.c)
+$(BUILD)/libcommands.a: $(filter-out %/main.o,$(call objects,cmd/*/*.c))
 $(BUILD)/libsupport.a: $(call objects,tests/support/*.c)
 $(BUILD)/%.a:
 	rm -f $@
 	$(AR) qcs $@ $^
 
-$(PROGRAMS): $(BUILD)/bin/$(PROGRAM_PREFIX)%: $$(call objects,cmd/$$*/*.c) $(BUILD)/libcommon.a $(BUILD)/libqueue.a
+$(PROGRAMS): $(BUILD)/bin/$(PROGRAM_PREFIX)%: $(BUILD)/obj/cmd/%/main.o $(BUILD)/libcommands.a $(BUILD)/libqueue.a
 	@mkdir -p $(@D)
 	$(LINK)
 
 $(UNIT_TESTS): LDLIBS += -lcmocka
-$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libsupport.a $(BUILD)/libcommon.a $(BUILD)/libqueue.a
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libsupport.a $(BUILD)/libcommands.a $(BUILD)/libqueue.a
 	@mkdir -p $(@D)
 	$(LINK)
 

@@ -5,9 +5,24 @@
 #include <stdio.h>
 
 #include "queue/buf.h"
-#include "queue/config.h"
+#include "queue/client.h"
 
 enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_NO_MATCH, EXIT_CONFLICT };
+
+/* What completion offers for a word. Those for a command's bare words may be combined. */
+enum offer {
+    OFFER_FILE = 1,
+    OFFER_JOB = 2,
+    OFFER_OWNER = 4,
+    OFFER_SCHEDD = 8,
+    OFFER_MACHINE = 16,
+    OFFER_JOB_ATTRIBUTE = 32, /* also inside an expression */
+    OFFER_SLOT_ATTRIBUTE = 64,
+    OFFER_KEYWORD = 128,
+    OFFER_VALUE = 256,  /* of the attribute that the word before names */
+    OFFER_EDIT = 512,   /* an entry of the journal */
+    OFFER_CHOICE = 1024 /* the words of the argument's label, as in "memory|disk" */
+};
 
 struct option_spec {
     int id;               /* above 0; the command's own */
@@ -16,6 +31,7 @@ struct option_spec {
     const char *argument; /* the label of its one argument; NULL if it takes none */
     bool suffix;          /* it may be followed by ":TEXT" */
     const char *help;     /* NULL keeps an alias out of -help */
+    unsigned offers;      /* for its argument; without one, for the bare words that follow it */
 };
 
 /* An option of the stock tool that we know and refuse by name. */
@@ -28,6 +44,8 @@ struct command {
     const char *usage;                 /* the lines of -help above the options */
     const struct option_spec *options; /* ends with { 0 }; -help and -version are added */
     int (*run)(struct cli *cli);
+    const char *summary; /* one line, for the shell's help */
+    unsigned offers;     /* for bare words */
 };
 
 struct cli {
@@ -36,7 +54,10 @@ struct cli {
     FILE *out, *err;
     bool terminal; /* `out` is one */
     bool colour;
-    lq_config *config; /* see cli_config */
+    bool interactive;        /* there is someone to ask */
+    unsigned width;          /* of the terminal; 0 elsewhere */
+    struct session *session; /* what outlasts one command of the shell */
+    lq_config *config;       /* see cli_config */
 };
 
 enum { WORD_BARE = 0 };
@@ -61,6 +82,20 @@ int cli_usage_error(const struct cli *cli, lq_error *err, const char *format, ..
 /* HTCondor's configuration, loaded on first use. */
 lq_config *cli_config(struct cli *cli, lq_error *err);
 
+/* The same as submit sees it. */
+lq_config *cli_submit_config(struct cli *cli, lq_error *err);
+/* The schedd of -name and -pool, each NULL if not given. It is lent, and keeps its security session. */
+lq_schedd *cli_schedd(struct cli *cli, const char *name, const char *pool, lq_error *err);
+/* For -debug: trace the exchanges of this command on standard error. */
+void cli_debug(struct cli *cli);
+
+/* Ask a question that wants yes or no. Only when `interactive`, and never while connected. */
+bool cli_confirm(struct cli *cli, const char *question);
+/* On a terminal, show this line once the command has run for a second. Any output erases it. */
+void cli_progress(struct cli *cli, const char *format, ...) LQ_PRINTF(2, 3);
+/* Append one word of a command for the user to paste, quoted for the shell if it needs that. */
+void cli_quote(lq_buf *out, lq_str word);
+
 /* Write and empty the buffer. On a terminal, control characters are spelled out. */
 int cli_write(struct cli *cli, lq_buf *text, lq_error *err);
 /* The same for text with colours of our own, in which the caller has made the rest visible. */
@@ -70,6 +105,8 @@ void cli_note(const struct cli *cli, const char *format, ...) LQ_PRINTF(2, 3);
 /* Print the error, and return the exit status for it. */
 int cli_report(const struct cli *cli, const lq_error *err);
 
+/* Run another command in this process, with these arguments, and return its exit status. */
+int cli_run(struct cli *cli, const struct command *command, char **args);
 /* Run a command as a program. */
 int cli_main(const struct command *command, char **argv);
 

@@ -2,7 +2,7 @@
 #ifndef CMD_SELECTION_H
 #define CMD_SELECTION_H
 
-#include "queue/jobid.h"
+#include "common/cli.h"
 
 /* Starts as { 0 }. How the three parts combine is up to the command, as it is in stock. */
 struct selection {
@@ -16,6 +16,10 @@ int selection_add_ids(struct selection *selection, const char *list, lq_error *e
 /* An account name, or NAME@DOMAIN. */
 int selection_add_owner(struct selection *selection, const char *owner, lq_error *err);
 int selection_add_constraint(struct selection *selection, const char *text, lq_error *err);
+/* The argument of -held-for. It adds to the constraint. */
+int selection_add_held_for(struct selection *selection, const char *resource, lq_error *err);
+/* If nothing is selected, take the shell's current selection, if there is one. */
+int selection_default(struct selection *selection, struct cli *cli, lq_error *err);
 void selection_free(struct selection *selection);
 
 #endif

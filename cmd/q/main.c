@@ -1,4 +1,4 @@
-#include "q/q.h"
+#include "common/commands.h"
 
 int main(int argc, char **argv)
 {

@@ -1,5 +1,5 @@
 /* q: list jobs. Nothing is printed until all of them are in hand and the schedd has been let go. */
-#include "q/q.h"
+#include "common/commands.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "qedit/qedit.h"
+#include "common/commands.h"
 
 int main(int argc, char **argv)
 {

@@ -1,5 +1,5 @@
 /* qedit: plan, apply, and plan again if someone else came between. */
-#include "qedit/qedit.h"
+#include "common/commands.h"
 
 #include <stdlib.h>
 

@@ -17,6 +17,7 @@ typedef struct {
     lq_store *store;
     lq_assignment *items; /* one for each name; free(items) releases them */
     size_t count, cap;
+    bool repair; /* bring the generated clauses in line with every request */
     bool no_derive;
     bool force;   /* accept likely slips in names and values, and a guess at submit's clauses */
     bool forward; /* tell the shadows of running jobs */
@@ -25,6 +26,13 @@ typedef struct {
 /* Names may be submit's request_* keywords, and sizes may have units. A later value replaces an earlier. */
 int lq_edit_set(lq_edit *edit, lq_str name, lq_str text, lq_error *err);
 int lq_edit_unset(lq_edit *edit, lq_str name, lq_error *err);
+/* Add or remove one of the user's own clauses of Requirements. */
+int lq_edit_require(lq_edit *edit, lq_str clause, lq_error *err);
+int lq_edit_unrequire(lq_edit *edit, lq_str clause, lq_error *err);
+/* The job as the edit would leave it: the same ad if nothing would change. */
+const lq_ad *lq_edit_result(lq_edit *edit, const lq_ad *job, lq_error *err);
+/* Release what the edit holds, but not its store. */
+void lq_edit_free(lq_edit *edit);
 /* Set each attribute of the one ad in a file. */
 int lq_edit_read(lq_edit *edit, const char *path, lq_form form, lq_error *err);
 /* Unless the edit is forced, refuse values with which no job can run. */

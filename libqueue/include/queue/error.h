@@ -13,6 +13,7 @@ typedef enum {
     LQ_E_DENIED,   /* a daemon refused us */
     LQ_E_NO_MATCH, /* the selection holds no job */
     LQ_E_CONFLICT, /* someone else changed the job first */
+    LQ_E_CANCELLED,
     LQ_E_UNSETTLED /* a commit was sent and its reply was lost */
 } lq_code;
 

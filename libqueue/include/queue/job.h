@@ -19,6 +19,31 @@ const char *lq_request_near_miss(lq_str name);
  */
 void lq_request_number(lq_str name, lq_str text, lq_buf *number);
 
+/* A constraint for the jobs that are held because they outgrew "memory" or "disk"; NULL for other words. */
+const char *lq_held_for(lq_str resource);
+
+typedef enum {
+    LQ_BY_USER,
+    LQ_BY_USER_OR_SITE, /* the ad does not show which: the first clause may be APPEND_REQUIREMENTS */
+    LQ_BY_SITE,
+    LQ_BY_SUBMIT
+} lq_author;
+
+typedef struct {
+    const lq_expr *expr;
+    lq_author author;
+    const lq_name *request; /* that submit made it from, or NULL */
+} lq_condition;
+
+/* Starts as { 0 }; free(items) releases it. */
+typedef struct {
+    lq_condition *items;
+    size_t count, cap;
+} lq_conditions;
+
+/* Append the conditions that make up the job's Requirements, all of which must hold, left to right. */
+int lq_job_conditions(lq_store *store, const lq_ad *job, lq_conditions *conditions, lq_error *err);
+
 typedef struct {
     const lq_name *name;     /* NULL if nothing changes */
     const lq_attr *value;    /* NULL removes the attribute */
