@@ -96,10 +96,10 @@ static int run(struct cli *cli)
 {
     struct request request = { 0 };
     lq_error err;
-    int rc = request_parse(cli, &request, &err);
+    int rc = qedit_request_parse(cli, &request, &err);
     int status = rc < 0 ? cli_report(cli, &err) : rc > 0 ? EXIT_DONE : edit(cli, &request);
 
-    request_free(&request);
+    qedit_request_free(&request);
     return status;
 }
 

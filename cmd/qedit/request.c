@@ -172,7 +172,7 @@ static int take_word(struct cli *cli, const struct word *word, void *context, lq
     }
 }
 
-int request_parse(struct cli *cli, struct request *request, lq_error *err)
+int qedit_request_parse(struct cli *cli, struct request *request, lq_error *err)
 {
     if (!(request->edit.store = lq_store_new(err)))
         return -1;
@@ -189,7 +189,7 @@ int request_parse(struct cli *cli, struct request *request, lq_error *err)
     return lq_edit_check(&request->edit, err);
 }
 
-void request_free(struct request *request)
+void qedit_request_free(struct request *request)
 {
     selection_free(&request->selection);
     free(request->required.items);

@@ -22,7 +22,7 @@ struct request {
 extern const struct option_spec qedit_options[];
 
 /* As cli_parse. The request starts as { 0 } and must be freed in any case. */
-int request_parse(struct cli *cli, struct request *request, lq_error *err);
-void request_free(struct request *request);
+int qedit_request_parse(struct cli *cli, struct request *request, lq_error *err);
+void qedit_request_free(struct request *request);
 
 #endif
