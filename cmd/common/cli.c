@@ -1,18 +1,11 @@
 /* A command's streams, messages and exit status. */
 #include "common/cli.h"
 
+#include <ctype.h>
 #include <errno.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include <signal.h>
 
-lq_config *cli_config(struct cli *cli, lq_error *err)
-{
-    if (cli->config || !(cli->config = lq_config_load("TOOL", err)))
-        return cli->config;
-    for (lq_str rest = lq_config_warnings(cli->config), line; lq_str_next_line(&rest, &line);)
-        cli_note(cli, "warning: %.*s", LQ_STR_ARG(line));
-    return cli->config;
-}
+#include "common/session.h"
 
 int cli_write_styled(struct cli *cli, lq_buf *text, lq_error *err)
 {
@@ -21,9 +14,12 @@ int cli_write_styled(struct cli *cli, lq_buf *text, lq_error *err)
     text->len = 0;
     if (lq_buf_check(text, err) < 0)
         return -1;
-    if (fwrite(bytes.ptr, 1, bytes.len, cli->out) != bytes.len || fflush(cli->out) != 0)
-        return lq_fail(err, LQ_E_FAILED, "cannot write the output: %s", strerror(errno));
-    return 0;
+    if (bytes.len > 0)
+        cli_progress_end(cli);
+    if (fwrite(bytes.ptr, 1, bytes.len, cli->out) == bytes.len && fflush(cli->out) == 0)
+        return 0;
+    cli->session->output_closed |= errno == EPIPE;
+    return lq_fail(err, LQ_E_FAILED, "cannot write the output: %s", strerror(errno));
 }
 
 int cli_write(struct cli *cli, lq_buf *text, lq_error *err)
@@ -51,6 +47,7 @@ void cli_note(const struct cli *cli, const char *format, ...)
     lq_buf_vprintf(&text, format, args);
     va_end(args);
     lq_buf_visible(&safe, lq_buf_view(&text));
+    cli_progress_end(cli);
     fprintf(cli->err, HTQ_PROGRAM_PREFIX "%s: %s\n", cli->command->name,
             text.failed || safe.failed ? "out of memory" : lq_buf_cstr(&safe));
     lq_buf_free(&text);
@@ -65,27 +62,80 @@ int cli_report(const struct cli *cli, const lq_error *err)
         [LQ_E_CONFLICT] = EXIT_CONFLICT,
     };
 
-    cli_note(cli, "%s", err->message);
+    if (!cli->session->output_closed)
+        cli_note(cli, "%s", err->message);
     if (err->code < LQ_COUNT(statuses) && statuses[err->code] != EXIT_DONE)
         return (int)statuses[err->code];
     return EXIT_FAILED;
 }
 
+static void quote_controls(lq_buf *out, lq_str word)
+{
+    lq_buf_text(out, "$'");
+    for (size_t i = 0; i < word.len; i++) {
+        unsigned char c = (unsigned char)word.ptr[i];
+
+        if (c < ' ' || c > '~' || c == '\'' || c == '\\')
+            lq_buf_printf(out, "\\%03o", c);
+        else
+            lq_buf_char(out, (char)c);
+    }
+    lq_buf_char(out, '\'');
+}
+
+static bool has_controls(lq_str word)
+{
+    lq_buf safe = { 0 };
+
+    lq_buf_visible(&safe, word);
+
+    bool differs = !lq_str_equal(lq_buf_view(&safe), word);
+
+    lq_buf_free(&safe);
+    return differs || memchr(word.ptr, '\n', word.len) || memchr(word.ptr, '\t', word.len);
+}
+
+void cli_quote(lq_buf *out, lq_str word)
+{
+    /* zsh expands a word that starts with "=". */
+    bool plain = word.len > 0 && word.ptr[0] != '=';
+
+    for (size_t i = 0; plain && i < word.len; i++)
+        plain = (unsigned char)word.ptr[i] < 0x80 &&
+                (isalnum((unsigned char)word.ptr[i]) || (word.ptr[i] && strchr("_-+=.,/:@%", word.ptr[i])));
+    if (plain) {
+        lq_buf_str(out, word);
+    } else if (word.len > 0 && has_controls(word)) {
+        quote_controls(out, word);
+    } else {
+        lq_buf_char(out, '\'');
+        for (size_t i = 0; i < word.len; i++)
+            lq_buf_str(out, word.ptr[i] == '\'' ? LQ_STR("'\\''") : (lq_str){ word.ptr + i, 1 });
+        lq_buf_char(out, '\'');
+    }
+}
+
+static void carry_on(int signal)
+{
+    (void)signal;
+}
+
 int cli_main(const struct command *command, char **argv)
 {
-    const char *no_colour = getenv("NO_COLOR"), *term = getenv("TERM");
-    struct cli cli = { .command = command,
-                       .args = argv[0] ? argv + 1 : argv,
-                       .out = stdout,
-                       .err = stderr,
-                       .terminal = isatty(STDOUT_FILENO) };
+    struct session session = { 0 };
+    struct cli cli = { .session = &session };
 
-    cli.colour = cli.terminal && !(no_colour && *no_colour) && !(term && strcmp(term, "dumb") == 0);
+    /* A closed pipe must not cut work short. SIG_IGN would pass on to the programs that we start. */
+    signal(SIGPIPE, carry_on);
     /* Commands buffer their own output, in larger pieces than stdio would. */
     setvbuf(stdout, NULL, _IONBF, 0);
+    session_look_at_terminal(&cli);
+    session_next_command(&session);
 
-    int status = command->run(&cli);
+    int status = cli_run(&cli, command, argv[0] ? argv + 1 : argv);
 
-    lq_config_free(cli.config);
+    if (session.output_closed)
+        status = 128 + SIGPIPE;
+    session_free(&session);
     return status;
 }

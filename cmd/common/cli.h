@@ -57,7 +57,6 @@ struct cli {
     bool interactive;        /* there is someone to ask */
     unsigned width;          /* of the terminal; 0 elsewhere */
     struct session *session; /* what outlasts one command of the shell */
-    lq_config *config;       /* see cli_config */
 };
 
 enum { WORD_BARE = 0 };
@@ -86,13 +85,17 @@ lq_config *cli_config(struct cli *cli, lq_error *err);
 lq_config *cli_submit_config(struct cli *cli, lq_error *err);
 /* The schedd of -name and -pool, each NULL if not given. It is lent, and keeps its security session. */
 lq_schedd *cli_schedd(struct cli *cli, const char *name, const char *pool, lq_error *err);
+/* The argument of -pool; without one, the pool that the shell uses, or NULL. */
+const char *cli_pool(const struct cli *cli, const char *pool);
 /* For -debug: trace the exchanges of this command on standard error. */
 void cli_debug(struct cli *cli);
 
-/* Ask a question that wants yes or no. Only when `interactive`, and never while connected. */
+/* Ask a question; " [y/N] " is added. Only when `interactive`, and never while connected. */
 bool cli_confirm(struct cli *cli, const char *question);
 /* On a terminal, show this line once the command has run for a second. Any output erases it. */
 void cli_progress(struct cli *cli, const char *format, ...) LQ_PRINTF(2, 3);
+/* Erase it now, as before another program takes the terminal. */
+void cli_progress_end(const struct cli *cli);
 /* Append one word of a command for the user to paste, quoted for the shell if it needs that. */
 void cli_quote(lq_buf *out, lq_str word);
 
@@ -105,7 +108,7 @@ void cli_note(const struct cli *cli, const char *format, ...) LQ_PRINTF(2, 3);
 /* Print the error, and return the exit status for it. */
 int cli_report(const struct cli *cli, const lq_error *err);
 
-/* Run another command in this process, with these arguments, and return its exit status. */
+/* Run another command in this process, with the arguments after its name, and return its exit status. */
 int cli_run(struct cli *cli, const struct command *command, char **args);
 /* Run a command as a program. */
 int cli_main(const struct command *command, char **argv);

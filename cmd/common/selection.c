@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "common/session.h"
 #include "queue/expr.h"
+#include "queue/job.h"
 
 enum { LONGEST_ID_LIST = 1 << 28 };
 
@@ -60,6 +62,30 @@ int selection_add_constraint(struct selection *selection, const char *text, lq_e
     if (lq_buf_check(all, err) < 0)
         return -1;
     return check_constraint(lq_str_of(text), lq_str_from(lq_buf_view(all), start), err);
+}
+
+bool selection_is_empty(const struct selection *selection)
+{
+    return selection->ids.count == 0 && selection->owners.len == 0 && selection->constraint.len == 0;
+}
+
+bool selection_has_default(const struct cli *cli)
+{
+    return !selection_is_empty(&cli->session->selection);
+}
+
+int selection_default(struct selection *selection, struct cli *cli, lq_error *err)
+{
+    struct selection *current = &cli->session->selection;
+
+    if (!selection_is_empty(selection))
+        return 0;
+    for (size_t i = 0; i < current->ids.count; i++)
+        if (lq_ids_add(&selection->ids, current->ids.items[i], err) < 0)
+            return -1;
+    lq_buf_add(&selection->owners, current->owners.data, current->owners.len);
+    lq_buf_add(&selection->constraint, current->constraint.data, current->constraint.len);
+    return lq_buf_check(&selection->owners, err) < 0 ? -1 : lq_buf_check(&selection->constraint, err);
 }
 
 void selection_free(struct selection *selection)

@@ -18,6 +18,9 @@ int selection_add_owner(struct selection *selection, const char *owner, lq_error
 int selection_add_constraint(struct selection *selection, const char *text, lq_error *err);
 /* The argument of -held-for. It adds to the constraint. */
 int selection_add_held_for(struct selection *selection, const char *resource, lq_error *err);
+bool selection_is_empty(const struct selection *selection);
+/* Whether the shell has a current selection. It never has both ids and owners. */
+bool selection_has_default(const struct cli *cli);
 /* If nothing is selected, take the shell's current selection, if there is one. */
 int selection_default(struct selection *selection, struct cli *cli, lq_error *err);
 void selection_free(struct selection *selection);

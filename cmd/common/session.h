@@ -1,0 +1,36 @@
+/* What outlasts one command. A program has a session for its one command, and the shell one for all. */
+#ifndef CMD_SESSION_H
+#define CMD_SESSION_H
+
+#include <time.h>
+
+#include "common/selection.h"
+
+/* Starts as { 0 }. */
+struct session {
+    lq_config *config, *submit_config;
+    struct {
+        struct known_schedd *items;
+        size_t count, cap;
+    } schedds;
+    char *name, *pool;          /* of the schedd that `use` chose; NULL for the usual one */
+    struct selection selection; /* what `select` chose */
+
+    /* Called before a question, so that the shell can show output that it has held back. */
+    void (*before_question)(void *context);
+    void *context;
+
+    /* These are about the command that is running. */
+    struct timespec started;
+    struct cli *tracing; /* the command that asked for -debug */
+    bool output_closed;  /* its reader has gone */
+};
+
+/* Call it before each command. It ends the loan of the schedds. */
+void session_next_command(struct session *session);
+void session_free(struct session *session);
+
+/* Fill in the streams, and what is known about the terminal now. */
+void session_look_at_terminal(struct cli *cli);
+
+#endif
