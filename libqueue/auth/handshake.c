@@ -4,8 +4,10 @@
 
 #include "auth/keys.h"
 #include "auth/peer.h"
+#include "cedar/trace.h"
+#include "cedar/wait.h"
 
-enum { AUTHENTICATE = 60010, NONCE_SIZE = 33 };
+enum { AUTHENTICATE = 60010, NONCE_SIZE = 33, SESSION_SECONDS = 60 };
 
 /* Daemons fit their messages to this. HTCondor 23 crashes on a token from a client that names none. */
 static const char version[] = "$CondorVersion: 23.9.6 2024-08-08 BuildID: htq $";
@@ -28,7 +30,12 @@ static const lq_ad *ask(lq_peer *peer, lq_stream *stream, int command, lq_buf *a
     lq_put_int(stream, AUTHENTICATE);
     lq_put_ad(stream, ad);
     lq_put_end(stream);
-    return lq_receive_ad(stream, peer->store);
+
+    const lq_ad *answer = lq_receive_ad(stream, peer->store);
+
+    if (answer && lq_reply_text(answer, "RemoteVersion").len > 0)
+        peer->version = lq_reply_text(answer, "RemoteVersion").ptr;
+    return answer;
 }
 
 static bool says(const lq_ad *ad, const char *name, const char *value)
@@ -81,7 +88,7 @@ static int propose(handshake *state, const char *point, lq_error *err)
     lq_add_line(&ad, "ECDHPublicKey = \"%s\"", point);
     lq_add_line(&ad, "NewSession = \"YES\"");
     lq_add_line(&ad, "Enact = \"NO\"");
-    lq_add_line(&ad, "SessionDuration = \"60\"");
+    lq_add_line(&ad, "SessionDuration = \"%d\"", SESSION_SECONDS);
     if ((state->answer = ask(state->peer, state->stream, state->request->command, &ad)))
         return 0;
     if (state->stream->closed_by_peer)
@@ -189,6 +196,7 @@ static int get_permission(handshake *state, lq_error *err)
                        state->session.authenticated ? "" : lq_buf_cstr(&state->reasons));
     }
     state->session.id = lq_reply_text(result, "Sid").ptr;
+    state->session.ends_ms = lq_now_ms() + SESSION_SECONDS * 1000;
     state->session.commands = lq_reply_text(result, "ValidCommands");
     if (state->stream->sender.context && state->session.id[0] && !strpbrk(state->session.id, "\"\\"))
         state->peer->session = state->session;

@@ -2,6 +2,10 @@
 
 #include <openssl/crypto.h>
 #include <stdio.h>
+#include <sys/socket.h>
+
+#include "cedar/trace.h"
+#include "cedar/wait.h"
 
 enum { SHARED_PORT_CONNECT = 75, DEFAULT_TIMEOUT = 20, MAX_TIMEOUT = 86400 };
 
@@ -10,28 +14,59 @@ static int64_t clamp(int64_t number)
     return number < 1 ? 1 : number > MAX_TIMEOUT ? MAX_TIMEOUT : number;
 }
 
+const char *lq_peer_keep(lq_peer *peer, lq_str text)
+{
+    return text.len > 0 ? lq_arena_text(lq_store_arena(peer->store), text) : NULL;
+}
+
+/* These settings are true, false or "auto". */
+static int banned_family(lq_config *config)
+{
+    bool four = true, six = true;
+    lq_error automatic;
+
+    lq_config_bool(config, "ENABLE_IPV4", &four, &automatic);
+    lq_config_bool(config, "ENABLE_IPV6", &six, &automatic);
+    return !six ? AF_INET6 : !four ? AF_INET : AF_UNSPEC;
+}
+
+int lq_peer_move(lq_peer *peer, lq_str address, uint16_t default_port, lq_error *err)
+{
+    lq_address parsed = { .banned_family = banned_family(peer->config) };
+    const char *network = NULL, *text;
+
+    /* By default our network is named after this host, which takes a look-up. */
+    if (address.len > 0 && memmem(address.ptr, address.len, "PrivNet", strlen("PrivNet")) &&
+        lq_config_string(peer->config, "PRIVATE_NETWORK_NAME", &network, err) < 0)
+        return -1;
+    if (lq_address_parse(&parsed, address, default_port, network, err) < 0)
+        return lq_fail_prefix(err, "cannot use the %s's address", peer->kind);
+    if (!(text = lq_peer_keep(peer, lq_str_trim(address))))
+        return lq_fail_memory(err);
+    peer->address = parsed;
+    peer->address_text = text;
+    peer->session.id = NULL;
+    peer->label.len = 0;
+    lq_buf_printf(&peer->label, "the %s at ", peer->kind);
+    lq_endpoint_print(&peer->label, parsed.endpoints);
+    lq_buf_cstr(&peer->label);
+    return lq_buf_check(&peer->label, err);
+}
+
 int lq_peer_init(lq_peer *peer, lq_config *config, const char *kind, lq_str address, uint16_t default_port,
                  lq_error *err)
 {
     int64_t seconds = DEFAULT_TIMEOUT, multiplier = 1;
-    const char *network = NULL;
-    /* By default our network is named after this host, which takes a look-up. */
-    bool is_private = memmem(address.ptr, address.len, "PrivNet", strlen("PrivNet"));
 
     peer->config = config;
-    if ((is_private && lq_config_string(config, "PRIVATE_NETWORK_NAME", &network, err) < 0) ||
-        lq_config_int(config, "Q_QUERY_TIMEOUT", &seconds, err) < 0 ||
+    peer->kind = kind;
+    if (lq_config_int(config, "Q_QUERY_TIMEOUT", &seconds, err) < 0 ||
         lq_config_int(config, "TIMEOUT_MULTIPLIER", &multiplier, err) < 0 ||
         lq_config_int(config, "TOOL_TIMEOUT_MULTIPLIER", &multiplier, err) < 0 ||
         lq_policy_load(&peer->policy, config, err) < 0 || !(peer->store = lq_store_new(err)))
         return -1;
-    if (lq_address_parse(&peer->address, address, default_port, network, err) < 0)
-        return lq_fail_prefix(err, "cannot use the %s's address", kind);
     peer->timeout_ms = (int)clamp(clamp(seconds > 0 ? seconds : DEFAULT_TIMEOUT) * clamp(multiplier)) * 1000;
-    lq_buf_printf(&peer->label, "the %s at ", kind);
-    lq_endpoint_print(&peer->label, peer->address.endpoints);
-    lq_buf_cstr(&peer->label);
-    return lq_buf_check(&peer->label, err);
+    return lq_peer_move(peer, address, default_port, err);
 }
 
 void lq_peer_free(lq_peer *peer)
@@ -70,7 +105,8 @@ static bool can_resume(const lq_session *session, const lq_request *request)
     char number[16];
 
     snprintf(number, sizeof number, "%d", request->command);
-    return session->id && (session->authenticated || request->authentication != LQ_REQUIRED) &&
+    return session->id && lq_now_ms() < session->ends_ms &&
+           (session->authenticated || request->authentication != LQ_REQUIRED) &&
            lq_list_has(session->commands, lq_str_of(number));
 }
 
@@ -78,6 +114,7 @@ static lq_stream *negotiate(lq_peer *peer, lq_request *request, lq_error *err)
 {
     lq_stream *stream = dial(peer, err);
 
+    peer->hung_up = false;
     if (stream && lq_handshake(peer, stream, request, err) == 0)
         return stream;
     peer->hung_up = stream && stream->closed_by_peer;
@@ -96,18 +133,36 @@ static lq_stream *open_command(lq_peer *peer, lq_request *request, lq_error *err
 
         if (resumed > 0)
             return stream;
+
+        /* A daemon may also hang up on a session that it has dropped. */
+        bool refused = resumed == 0 || (stream && stream->closed_by_peer);
+
         lq_stream_free(stream);
-        peer->session.id = NULL;
-        if (resumed < 0)
+        if (!refused)
             return NULL;
+        lq_trace("it no longer knows our session");
+        peer->session.id = NULL;
     }
     stream = negotiate(peer, request, err);
     /* HTCondor 23 hangs up when authentication fails, even where it was only preferred. */
     if (!stream && request->may_go_anonymous) {
         request->authentication = LQ_NEVER;
-        stream = negotiate(peer, request, &ignored);
+        if (!(stream = negotiate(peer, request, &ignored)))
+            lq_may_wait(err);
     }
     return stream;
+}
+
+/* A daemon that was restarted usually has a new address. */
+static lq_stream *open_wherever(lq_peer *peer, lq_request request, lq_error *err)
+{
+    lq_request first = request;
+    lq_stream *stream = open_command(peer, &first, err);
+
+    if (stream || err->code != LQ_E_NETWORK || !peer->find_again || !peer->find_again(peer))
+        return stream;
+    lq_trace("the %s has moved to %s", peer->kind, peer->address_text);
+    return open_command(peer, &request, err);
 }
 
 lq_stream *lq_peer_command(lq_peer *peer, int command, bool identify, lq_error *err)
@@ -116,6 +171,7 @@ lq_stream *lq_peer_command(lq_peer *peer, int command, bool identify, lq_error *
     lq_request request = { command, identify ? LQ_REQUIRED : policy->authentication, false };
     lq_stream *stream = NULL;
 
+    lq_trace("command %d to the %s at %s", command, peer->kind, peer->address_text);
     if (identify && policy->authentication == LQ_NEVER)
         lq_fail(err, LQ_E_DENIED, "this needs authentication, which SEC_CLIENT_AUTHENTICATION forbids");
     else if (policy->count == 0 && request.authentication == LQ_REQUIRED)
@@ -123,7 +179,7 @@ lq_stream *lq_peer_command(lq_peer *peer, int command, bool identify, lq_error *
                 "cannot authenticate: no configured method (%s) is supported; use FS or IDTOKENS",
                 policy->configured);
     else
-        stream = open_command(peer, &request, err);
+        stream = open_wherever(peer, request, err);
     if (!stream)
         lq_fail_prefix(err, "%s", peer->label.data);
     return stream;

@@ -10,12 +10,16 @@ typedef struct {
     const char *id;  /* NULL if there is no session */
     lq_str commands; /* the numbers that it is good for */
     bool authenticated;
+    int64_t ends_ms; /* by lq_now_ms */
     uint8_t key[LQ_KEY_SIZE];
 } lq_session;
 
 /* Starts as { 0 }. */
-typedef struct {
+typedef struct lq_peer {
     lq_config *config;
+    const char *kind;
+    const char *address_text;
+    const char *version; /* NULL until something has told it */
     lq_address address;
     lq_policy policy;
     int timeout_ms;
@@ -23,11 +27,19 @@ typedef struct {
     lq_store *store; /* for its small replies */
     lq_session session;
     bool hung_up; /* during the last handshake */
+
+    /* If set, this is asked after a failure to connect. True if it has called lq_peer_move. */
+    bool (*find_again)(struct lq_peer *peer);
+    const char *sought_name, *sought_pool; /* for find_again */
 } lq_peer;
 
 /* `kind` is "schedd" or "collector". Free the peer even if this fails. */
 int lq_peer_init(lq_peer *peer, lq_config *config, const char *kind, lq_str address, uint16_t default_port,
                  lq_error *err);
+/* Give it another address, and forget its session. A failure changes nothing. */
+int lq_peer_move(lq_peer *peer, lq_str address, uint16_t default_port, lq_error *err);
+/* A copy that lasts as long as the peer; NULL for empty text, or when memory runs out. */
+const char *lq_peer_keep(lq_peer *peer, lq_str text);
 void lq_peer_free(lq_peer *peer);
 
 /* Connect and get leave for a command; its payload comes next. `identify` insists on authentication. */

@@ -7,7 +7,7 @@
 enum { MAX_ADDRESS = 4096 };
 
 typedef struct {
-    lq_str alternatives, sock, network, private_address, broker;
+    lq_str alternatives, sock, alias, network, private_address, broker;
 } parameters;
 
 /* Cut *text at the first `separator`, and return what follows it. */
@@ -97,6 +97,7 @@ static bool parse(lq_address *address, parameters *found, lq_str text, uint16_t 
         lq_str *value;
     } known[] = { { "addrs", &found->alternatives },
                   { "sock", &found->sock },
+                  { "alias", &found->alias },
                   { "PrivNet", &found->network },
                   { "PrivAddr", &found->private_address },
                   { "CCBID", &found->broker } };
@@ -118,6 +119,7 @@ static bool parse(lq_address *address, parameters *found, lq_str text, uint16_t 
     address->count = 1;
     return parse_endpoint(address->endpoints, text, default_port) &&
            decode(address->sock, sizeof address->sock, found->sock) &&
+           decode(address->alias, sizeof address->alias, found->alias) &&
            (found->alternatives.len == 0 || add_alternatives(address, found->alternatives));
 }
 
@@ -131,7 +133,7 @@ int lq_address_parse(lq_address *address, lq_str text, uint16_t default_port, co
         ok && network && decode(decoded, sizeof decoded, found.network) && strcmp(decoded, network) == 0;
 
     if (same_network && found.private_address.len > 0) {
-        parameters inner = { .sock = found.sock };
+        parameters inner = { .sock = found.sock, .alias = found.alias };
 
         ok = decode(decoded, sizeof decoded, found.private_address) &&
              parse(address, &inner, lq_str_of(decoded), 0);

@@ -14,7 +14,9 @@ typedef struct {
 typedef struct {
     lq_endpoint endpoints[LQ_MAX_ENDPOINTS]; /* to try in turn; at least one */
     size_t count;
-    char sock[LQ_HOST_SIZE]; /* the id behind a shared port, or "" */
+    char sock[LQ_HOST_SIZE];  /* the id behind a shared port, or "" */
+    char alias[LQ_HOST_SIZE]; /* the name that the daemon goes by, or "" */
+    int banned_family;        /* AF_INET or AF_INET6 to pass over such numbers; the caller's to set */
 } lq_address;
 
 /*
@@ -26,11 +28,11 @@ int lq_address_parse(lq_address *address, lq_str text, uint16_t default_port, co
 /* "host:port", with an IPv6 number in brackets. */
 void lq_endpoint_print(lq_buf *out, const lq_endpoint *endpoint);
 
+/* The endpoint's numbers, for freeaddrinfo. `canonical` asks for a name's ai_canonname too. */
+struct addrinfo *lq_host_numbers(const lq_endpoint *endpoint, bool canonical, int timeout_ms, lq_error *err);
 /* A non-blocking socket to the first endpoint that answers. */
 int lq_address_connect(const lq_address *address, int timeout_ms, lq_error *err);
 /* The other end of a socket, as a number, and whether it is on this machine. */
 int lq_socket_peer(int fd, lq_endpoint *peer, bool *is_local, lq_error *err);
-/* The poll events that came, or 0 when the time ran out. */
-int lq_socket_wait(int fd, short events, int timeout_ms);
 
 #endif

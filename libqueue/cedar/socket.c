@@ -2,73 +2,134 @@
 #include <errno.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
-#include <poll.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "cedar/address.h"
+#include "cedar/trace.h"
+#include "cedar/wait.h"
 
-int lq_socket_wait(int fd, short events, int timeout_ms)
+/* An alternative that stays silent, as broken IPv6 does, gets this long before the next joins in. */
+enum { HEAD_START_MS = 250, MAX_ATTEMPTS = 32 };
+
+typedef struct {
+    struct pollfd attempts[MAX_ATTEMPTS];
+    size_t count;
+    int winner;
+    bool has_cause;
+    lq_error cause; /* the first failure */
+} race;
+
+static bool name_of(const struct sockaddr *end, socklen_t size, lq_endpoint *endpoint)
 {
-    struct pollfd watched = { .fd = fd, .events = events };
-    int ready;
+    char port[NI_MAXSERV];
 
-    do
-        ready = poll(&watched, 1, timeout_ms);
-    while (ready < 0 && errno == EINTR);
-    return ready > 0 ? watched.revents : 0;
+    if (getnameinfo(end, size, endpoint->host, sizeof endpoint->host, port, sizeof port,
+                    NI_NUMERICHOST | NI_NUMERICSERV) != 0)
+        return false;
+    endpoint->port = (uint16_t)strtoul(port, NULL, 10);
+    return true;
 }
 
-/* The socket, or minus an errno. */
-static int connect_to(const struct addrinfo *target, int timeout_ms)
+static void note(race *state, const lq_error *why)
+{
+    lq_trace("%s", why->message);
+    if (!state->has_cause)
+        state->cause = *why;
+    state->has_cause = true;
+}
+
+static void note_errno(race *state, int cause)
+{
+    lq_error why;
+
+    lq_fail(&why, LQ_E_NETWORK, "cannot connect: %s", strerror(cause));
+    note(state, &why);
+}
+
+static void enter(race *state, const struct addrinfo *target)
 {
     int fd = socket(target->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    int failure = 0;
+    lq_endpoint named;
 
-    if (fd < 0)
-        return -errno;
-    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
-    if (connect(fd, target->ai_addr, target->ai_addrlen) < 0)
-        failure = errno;
-    if (failure == EINPROGRESS) {
-        failure = ETIMEDOUT;
-        if (lq_socket_wait(fd, POLLOUT, timeout_ms))
-            getsockopt(fd, SOL_SOCKET, SO_ERROR, &failure, &(socklen_t){ sizeof failure });
+    if (name_of(target->ai_addr, target->ai_addrlen, &named))
+        lq_trace("connecting to %s, port %u", named.host, named.port);
+    if (fd >= 0 && (connect(fd, target->ai_addr, target->ai_addrlen) == 0 || errno == EINPROGRESS)) {
+        setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
+        state->attempts[state->count++] = (struct pollfd){ fd, POLLOUT, 0 };
+        return;
     }
-    if (failure == 0)
-        return fd;
-    close(fd);
-    return -failure;
+    note_errno(state, errno);
+    if (fd >= 0)
+        close(fd);
 }
 
-static int connect_endpoint(const lq_endpoint *endpoint, int timeout_ms, lq_error *err)
+/* Wait until one has connected, all have failed or the time is up. -1 if we may not wait. */
+static int watch(race *state, int timeout_ms, lq_error *err)
 {
-    const struct addrinfo hints = { .ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV };
-    struct addrinfo *targets;
-    char port[sizeof "65535"];
-    int fd = -EHOSTUNREACH;
+    while (state->winner < 0 && state->count > 0) {
+        int ready = lq_wait(state->attempts, state->count, timeout_ms, err), cause = 0;
+        struct pollfd *ended = state->attempts;
 
-    snprintf(port, sizeof port, "%u", endpoint->port);
+        if (ready <= 0)
+            return ready;
+        while (!ended->revents)
+            ended++;
+        getsockopt(ended->fd, SOL_SOCKET, SO_ERROR, &cause, &(socklen_t){ sizeof cause });
+        if (cause == 0) {
+            state->winner = ended->fd;
+        } else {
+            note_errno(state, cause);
+            close(ended->fd);
+        }
+        *ended = state->attempts[--state->count];
+    }
+    return 0;
+}
 
-    int status = getaddrinfo(endpoint->host, port, &hints, &targets);
+static int try_endpoint(race *state, const lq_address *address, size_t index, int timeout_ms, lq_error *err)
+{
+    lq_error why;
+    struct addrinfo *targets = lq_host_numbers(&address->endpoints[index], false, timeout_ms, &why);
+    int rc = 0;
 
-    if (status != 0)
-        return lq_fail(err, LQ_E_NETWORK, "cannot look up %s: %s", endpoint->host, gai_strerror(status));
-    for (const struct addrinfo *target = targets; target && fd < 0; target = target->ai_next)
-        fd = connect_to(target, timeout_ms);
+    if (!targets) {
+        note(state, &why);
+        return lq_may_wait(err);
+    }
+    for (const struct addrinfo *target = targets; target && rc == 0 && state->winner < 0;
+         target = target->ai_next) {
+        if (state->count == MAX_ATTEMPTS || target->ai_family == address->banned_family)
+            continue;
+        enter(state, target);
+        rc = watch(state, HEAD_START_MS, err);
+    }
     freeaddrinfo(targets);
-    return fd >= 0 ? fd : lq_fail(err, LQ_E_NETWORK, "cannot connect: %s", strerror(-fd));
+    return rc;
 }
 
 int lq_address_connect(const lq_address *address, int timeout_ms, lq_error *err)
 {
-    lq_error later;
-    int fd = -1;
+    race state = { .winner = -1 };
+    int rc = 0;
 
-    for (size_t i = 0; i < address->count && fd < 0; i++)
-        fd = connect_endpoint(&address->endpoints[i], timeout_ms, i == 0 ? err : &later);
-    return fd;
+    for (size_t i = 0; i < address->count && rc == 0 && state.winner < 0; i++)
+        rc = try_endpoint(&state, address, i, timeout_ms, err);
+    if (rc == 0)
+        rc = watch(&state, timeout_ms, err);
+    for (size_t i = 0; i < state.count; i++)
+        close(state.attempts[i].fd);
+    if (rc < 0 || state.winner >= 0)
+        return state.winner;
+    if (state.count > 0)
+        return lq_fail(err, LQ_E_NETWORK,
+                       "cannot connect: no answer in %g seconds; a firewall may be in the way",
+                       timeout_ms / 1000.0);
+    if (!state.has_cause)
+        return lq_fail(err, LQ_E_NETWORK, "cannot connect: it has only addresses that ENABLE_IPV%c forbids",
+                       address->banned_family == AF_INET ? '4' : '6');
+    *err = state.cause;
+    return -1;
 }
 
 static bool name_end(int fd, bool ours, lq_endpoint *endpoint)
@@ -76,14 +137,9 @@ static bool name_end(int fd, bool ours, lq_endpoint *endpoint)
     struct sockaddr_storage storage;
     struct sockaddr *end = (struct sockaddr *)&storage;
     socklen_t size = sizeof storage;
-    char port[NI_MAXSERV];
 
-    if ((ours ? getsockname(fd, end, &size) : getpeername(fd, end, &size)) < 0 ||
-        getnameinfo(end, size, endpoint->host, sizeof endpoint->host, port, sizeof port,
-                    NI_NUMERICHOST | NI_NUMERICSERV) != 0)
-        return false;
-    endpoint->port = (uint16_t)strtoul(port, NULL, 10);
-    return true;
+    return (ours ? getsockname(fd, end, &size) : getpeername(fd, end, &size)) == 0 &&
+           name_of(end, size, endpoint);
 }
 
 int lq_socket_peer(int fd, lq_endpoint *peer, bool *is_local, lq_error *err)

@@ -3,14 +3,14 @@
 
 #include <endian.h>
 #include <errno.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "cedar/address.h"
+#include "cedar/trace.h"
+#include "cedar/wait.h"
 
 enum {
     SEND_SIZE = 32 << 10, /* of our packets, and of a backlog worth sending */
@@ -44,6 +44,8 @@ void lq_stream_free(lq_stream *stream)
     lq_buf *buffers[] = { &stream->message, &stream->out,  &stream->in,
                           &stream->joined,  &stream->sent, &stream->received };
 
+    lq_trace("closing, after %zu bytes out, %zu bytes in and %zu round trips", stream->bytes_out,
+             stream->bytes_in, stream->turns);
     close(stream->fd);
     for (size_t i = 0; i < LQ_COUNT(buffers); i++)
         lq_buf_free(buffers[i]);
@@ -79,12 +81,16 @@ static void note_stall(lq_stream *stream, int cause)
 
 static int wait_for(lq_stream *stream, short events)
 {
-    int came = lq_socket_wait(stream->fd, events, stream->timeout_ms);
+    struct pollfd watched = { stream->fd, events, 0 };
+    lq_error why;
+    int ready = lq_wait(&watched, 1, stream->timeout_ms, &why);
 
-    if (!came)
+    if (ready < 0)
+        lq_stream_fail(stream, why.code, "%s", why.message);
+    else if (ready == 0)
         lq_stream_fail(stream, LQ_E_NETWORK, "no answer in %g seconds (Q_QUERY_TIMEOUT)",
                        stream->timeout_ms / 1000.0);
-    return came;
+    return ready > 0 ? watched.revents : 0;
 }
 
 /* Take in whatever has arrived. */
@@ -104,10 +110,14 @@ static void receive(lq_stream *stream)
     } else {
         ssize_t got = recv(stream->fd, in->data + in->len, READ_SIZE, MSG_DONTWAIT);
 
-        if (got > 0)
-            in->len += (size_t)got;
-        else
+        if (got <= 0) {
             note_stall(stream, got == 0 ? ECONNRESET : errno);
+            return;
+        }
+        in->len += (size_t)got;
+        stream->bytes_in += (size_t)got;
+        stream->turns += stream->spoke_last;
+        stream->spoke_last = false;
     }
 }
 
@@ -120,6 +130,8 @@ void lq_stream_flush(lq_stream *stream)
 
         if (sent > 0) {
             done += (size_t)sent;
+            stream->bytes_out += (size_t)sent;
+            stream->spoke_last = true;
             continue;
         }
         note_stall(stream, errno);

@@ -33,6 +33,9 @@ typedef struct {
 
     bool recording;
     lq_buf sent, received;
+
+    size_t bytes_out, bytes_in, turns; /* for the trace */
+    bool spoke_last;
 } lq_stream;
 
 /* Takes the socket, even on failure. No wait for the peer lasts longer than `timeout_ms`. */

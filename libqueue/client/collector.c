@@ -1,22 +1,42 @@
 /* Queries to the pool's collectors. */
 #include "auth/peer.h"
+#include "cedar/trace.h"
+#include "cedar/wait.h"
 #include "client/query.h"
+#include "queue/pool.h"
 
-enum { QUERY_SLOTS = 5, DEFAULT_PORT = 9618 };
+enum { DEFAULT_PORT = 9618 };
 
-static int ask(lq_peer *collector, lq_ad_type type, lq_query_text *text, lq_store *store, lq_ads *ads,
+typedef struct {
+    int command;
+    const char *type;
+    const char *always; /* added to a projection; enough for lq_schedd_from_ad */
+} ad_kind;
+
+static const ad_kind kinds[] = {
+    [LQ_SLOT_ADS] = { 5, "Machine", "Name" },
+    [LQ_SCHEDD_ADS] = { 6, "Scheduler", "Name MyAddress CondorVersion" },
+    [LQ_SUBMITTER_ADS] = { 12, "Submitter", "Name ScheddName ScheddIpAddr CondorVersion" },
+    [LQ_NEGOTIATOR_ADS] = { 50, "Negotiator", "Name MyAddress CondorVersion" },
+};
+
+static int ask(lq_peer *collector, const ad_kind *kind, lq_query_text *text, lq_store *store, lq_ads *ads,
                lq_error *err)
 {
-    lq_stream *stream = lq_peer_command(collector, type.command, false, err);
+    lq_stream *stream = lq_peer_command(collector, kind->command, false, err);
     lq_buf request = { 0 };
+    int64_t more;
 
     if (!stream)
         return -1;
+    lq_trace("asking for %s ads where %s", kind->type, lq_buf_cstr(&text->constraint));
     lq_add_line(&request, "MyType = \"Query\"");
-    lq_add_line(&request, "TargetType = \"%s\"", type.name);
+    lq_add_line(&request, "TargetType = \"%s\"", kind->type);
     lq_query_send(stream, text, &request);
-    while (lq_get_int(stream) != 0)
+    while ((more = lq_get_int(stream)) == 1)
         lq_keep_ad(stream, ads, lq_get_ad(stream, store));
+    if (more != 0)
+        lq_stream_fail(stream, LQ_E_NETWORK, "its answer is not in HTCondor's protocol");
     lq_get_end(stream);
 
     int rc = lq_peer_check(collector, stream, err);
@@ -25,7 +45,7 @@ static int ask(lq_peer *collector, lq_ad_type type, lq_query_text *text, lq_stor
     return rc;
 }
 
-static int ask_in_turn(lq_config *config, lq_str collectors, lq_ad_type type, lq_query_text *text,
+static int ask_in_turn(lq_config *config, lq_str collectors, const ad_kind *kind, lq_query_text *text,
                        lq_store *store, lq_ads *ads, lq_error *err)
 {
     size_t before = ads->count;
@@ -39,38 +59,32 @@ static int ask_in_turn(lq_config *config, lq_str collectors, lq_ad_type type, lq
     for (lq_str address; rc < 0 && lq_str_next_item(&collectors, ", \t", &address);) {
         lq_peer collector = { 0 };
 
-        ads->count = before;
         rc = lq_peer_init(&collector, config, "collector", address, port <= UINT16_MAX ? (uint16_t)port : 0,
                           err);
         if (rc == 0)
-            rc = ask(&collector, type, text, store, ads, err);
-        if (rc < 0)
-            lq_buf_printf(&failures, "%s%s", failures.len > 0 ? "; " : "", err->message);
+            rc = ask(&collector, kind, text, store, ads, err);
         lq_peer_free(&collector);
-    }
-    if (rc < 0 && failures.len > 0) {
+        if (rc == 0)
+            break;
         ads->count = before;
+        lq_buf_printf(&failures, "%s%s", failures.len > 0 ? "; " : "", err->message);
         lq_fail(err, err->code, "%s", lq_buf_cstr(&failures));
+        if (lq_may_wait(err) < 0)
+            break;
     }
     lq_buf_free(&failures);
     return rc;
 }
 
-int lq_collector_ads(lq_config *config, const char *pool, lq_ad_type type, const lq_query *query,
-                     lq_store *store, lq_ads *ads, lq_error *err)
+int lq_pool_ads(lq_config *config, const char *pool, lq_ad_kind kind, const lq_query *query, lq_store *store,
+                lq_ads *ads, lq_error *err)
 {
     lq_query_text text = { 0 };
     int rc = -1;
 
     if ((pool || lq_config_string(config, "COLLECTOR_HOST", &pool, err) == 0) &&
-        lq_query_prepare(&text, query, "Name", store, err) == 0)
-        rc = ask_in_turn(config, lq_str_of(pool ? pool : ""), type, &text, store, ads, err);
+        lq_query_prepare(&text, query, kinds[kind].always, store, err) == 0)
+        rc = ask_in_turn(config, lq_str_of(pool ? pool : ""), &kinds[kind], &text, store, ads, err);
     lq_query_text_free(&text);
     return rc;
-}
-
-int lq_collector_slots(lq_config *config, const char *pool, const lq_query *query, lq_store *store,
-                       lq_ads *slots, lq_error *err)
-{
-    return lq_collector_ads(config, pool, (lq_ad_type){ QUERY_SLOTS, "Machine" }, query, store, slots, err);
 }

@@ -27,13 +27,4 @@ void lq_keep_ad(lq_stream *stream, lq_ads *ads, const lq_ad *ad);
 /* Sort the ads from `first` on by id. */
 int lq_sort_from(lq_ads *ads, size_t first, lq_error *err);
 
-/* Append the ads of one type from the first of the pool's collectors that answers. */
-typedef struct {
-    int command;
-    const char *name;
-} lq_ad_type;
-
-int lq_collector_ads(lq_config *config, const char *pool, lq_ad_type type, const lq_query *query,
-                     lq_store *store, lq_ads *ads, lq_error *err);
-
 #endif

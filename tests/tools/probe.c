@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "queue/client.h"
+#include "queue/pool.h"
 
 typedef struct {
     lq_config *config;
@@ -112,7 +112,7 @@ static int get_ads(probe *p, char **args)
     if (parse_query(p, args, &query) < 0)
         return -1;
     if (strcmp(args[-1], "slots") == 0)
-        return lq_collector_slots(p->config, p->pool, &query, p->store, &p->ads, &p->err);
+        return lq_pool_ads(p->config, p->pool, LQ_SLOT_ADS, &query, p->store, &p->ads, &p->err);
     if (strcmp(args[-1], "clusters") == 0)
         return lq_schedd_clusters(p->schedd, &query, p->store, &p->ads, &p->err);
     return lq_queue_jobs(p->queue, &query, p->store, &p->ads, &p->err);

@@ -19,10 +19,6 @@ typedef struct {
     const lq_names *projection; /* NULL for whole ads. Replies hold at least these, and what they refer to */
 } lq_query;
 
-/* Append the slot ads of the pool's collector. `ids` must be NULL. */
-int lq_collector_slots(lq_config *config, const char *pool, const lq_query *query, lq_store *store,
-                       lq_ads *slots, lq_error *err);
-
 /* Append the matching cluster ads, sorted. They include factories that have no job at the moment. */
 int lq_schedd_clusters(lq_schedd *schedd, const lq_query *query, lq_store *store, lq_ads *clusters,
                        lq_error *err);

@@ -1,0 +1,16 @@
+/* Every wait for the network: each has a time limit, and ends when the work is cancelled. */
+#ifndef CEDAR_WAIT_H
+#define CEDAR_WAIT_H
+
+#include <poll.h>
+
+#include "queue/buf.h"
+
+/* Milliseconds on a clock that is never set. */
+int64_t lq_now_ms(void);
+/* Fails if the work is cancelled, or has used the time that lq_limit_waits gave it. */
+int lq_may_wait(lq_error *err);
+/* As poll: how many are ready, 0 when the time ran out, or -1 for the causes of lq_may_wait. */
+int lq_wait(struct pollfd *watched, size_t count, int timeout_ms, lq_error *err);
+
+#endif
