@@ -1,5 +1,9 @@
-# Targets: all, install, clean, test, lint, format, demo, bench.
+# Targets: all, install, uninstall, dist, deb, clean, test, lint, format, demo, bench.
 PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+MANDIR ?= $(PREFIX)/share/man
+BASHDIR ?= $(PREFIX)/share/bash-completion/completions
+ZSHDIR ?= $(PREFIX)/share/zsh/site-functions
 PROGRAM_PREFIX ?=
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
@@ -7,6 +11,8 @@ BUILD ?= build
 VERSION := 0.1.0
 
 PACKAGES := libcrypto libpcre2-8 libcjson expat
+# The first three are loaded when a run needs them, and the last is linked into qshell alone.
+ALL_PACKAGES := $(PACKAGES) libssl krb5 libcurl readline
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wno-missing-field-initializers -Wimplicit-fallthrough
 SANITIZERS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -16,28 +22,31 @@ INCLUDES = -Ilibqueue/include $(if $(filter cmd/%,$<),-Icmd,-Ilibqueue -Icmd -It
 DEFINES = -D_GNU_SOURCE -DHTQ_VERSION='"$(VERSION)"' -DHTQ_PROGRAM_PREFIX='"$(PROGRAM_PREFIX)"'
 # Asked on first use, since `make demo` and `make test` install the libraries themselves.
 PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := \
-	$$(patsubst -I%,-isystem %,$$(shell $(PKG_CONFIG) --cflags $(PACKAGES))))$(PACKAGE_CFLAGS)
-LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm
+	$$(patsubst -I%,-isystem %,$$(shell $(PKG_CONFIG) --cflags-only-I $(ALL_PACKAGES))))$(PACKAGE_CFLAGS)
+LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -ldl -pthread
 COMPILE_FLAGS = -std=gnu11 $(WARNINGS) $(DEFINES) $(INCLUDES) $(PACKAGE_CFLAGS) $(CPPFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(LIBS) $(LDLIBS)
 
 COMMANDS := $(patsubst cmd/%/main.c,%,$(wildcard cmd/*/main.c))
 PROGRAMS := $(COMMANDS:%=$(BUILD)/bin/$(PROGRAM_PREFIX)%)
+PAGES := $(patsubst %,$(BUILD)/%,$(wildcard man/*.[17]))
+COMPLETIONS := $(patsubst %,$(BUILD)/%,$(wildcard completions/*))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 SOURCES := $(wildcard libqueue/*/*.c cmd/*/*.c tests/*/*.c)
 HEADERS := $(wildcard libqueue/*/*.h libqueue/include/queue/*.h cmd/*/*.h tests/*/*.h)
-SCRIPTS = $(shell grep -rlE '^.!/usr/bin/env (bash|bats)|^. shellcheck shell=' .ci tests)
+SCRIPTS = $(shell grep -rlE '^.!/usr/bin/env (bash|bats)|^. shellcheck shell=' .ci completions packaging tests)
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 
-.PHONY: all install clean test test-programs sanitized lint lint-c format demo bench FORCE
+.PHONY: all install uninstall dist deb clean test test-programs sanitized lint lint-c lint-texts format demo bench FORCE
 .SECONDARY:
 
-all: $(PROGRAMS)
+all: $(PROGRAMS) $(PAGES) $(COMPLETIONS)
 
 # Objects are rebuilt when the flags change, as PROGRAM_PREFIX does.
 $(BUILD)/flags: FORCE
+	@$(PKG_CONFIG) --print-errors --exists $(ALL_PACKAGES)
 	@mkdir -p $(@D)
 	@flags='$(CC) $(CFLAGS) $(CPPFLAGS) $(PROGRAM_PREFIX) $(VERSION)'; \
 		[ "$$(cat $@ 2>/dev/null)" = "$$flags" ] || echo "$$flags" >$@
@@ -57,14 +66,44 @@ $(PROGRAMS): $(BUILD)/bin/$(PROGRAM_PREFIX)%: $(BUILD)/obj/cmd/%/main.o $(BUILD)
 	@mkdir -p $(@D)
 	$(LINK)
 
+$(BUILD)/bin/$(PROGRAM_PREFIX)qshell: private LIBS += $(shell $(PKG_CONFIG) --libs readline)
 $(UNIT_TESTS): LDLIBS += -lcmocka
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libsupport.a $(BUILD)/libcommands.a $(BUILD)/libqueue.a
 	@mkdir -p $(@D)
 	$(LINK)
 
+# Pages and scripts write @qedit@ for a program's name, and @COMMANDS@ for all of them.
+$(PAGES) $(COMPLETIONS): $(BUILD)/%: % $(BUILD)/flags
+	@mkdir -p $(@D)
+	sed $(foreach name,$(COMMANDS),-e 's/@$(name)@/$(PROGRAM_PREFIX)$(name)/g') \
+		-e 's/@COMMANDS@/$(notdir $(PROGRAMS))/' -e 's/^\.Dt \(.* 1\)$$/.Dt \U$(PROGRAM_PREFIX)\E\1/' $< >$@
+
 install: all
-	install -d $(DESTDIR)$(PREFIX)/bin
-	install -m 755 $(PROGRAMS) $(DESTDIR)$(PREFIX)/bin
+	for name in $(COMMANDS); do \
+		program='$(PROGRAM_PREFIX)'$$name; \
+		install -D -m 755 $(BUILD)/bin/$$program "$(DESTDIR)$(BINDIR)/$$program" && \
+		install -D -m 644 $(BUILD)/man/$$name.1 "$(DESTDIR)$(MANDIR)/man1/$$program.1" && \
+		install -D -m 644 $(BUILD)/completions/htq.bash "$(DESTDIR)$(BASHDIR)/$$program" || exit; \
+	done
+	install -D -m 644 $(BUILD)/man/htq.7 "$(DESTDIR)$(MANDIR)/man7/htq.7"
+	install -D -m 644 $(BUILD)/completions/htq.zsh "$(DESTDIR)$(ZSHDIR)/_htq"
+
+uninstall:
+	for program in $(notdir $(PROGRAMS)); do \
+		rm -f "$(DESTDIR)$(BINDIR)/$$program" "$(DESTDIR)$(MANDIR)/man1/$$program.1" \
+			"$(DESTDIR)$(BASHDIR)/$$program" || exit; \
+	done
+	rm -f "$(DESTDIR)$(MANDIR)/man7/htq.7" "$(DESTDIR)$(ZSHDIR)/_htq"
+
+dist:
+	@mkdir -p $(BUILD)
+	tar --create --gzip --file $(BUILD)/htq-$(VERSION).tar.gz --transform 's,^,htq-$(VERSION)/,S' --sort=name \
+		--owner=0 --group=0 --numeric-owner --mode=u+w,go=rX --exclude-backups Makefile LICENSE *.md .ci .clang-* \
+		cmd completions docs libqueue man packaging tests
+
+deb:
+	tests/install-packages deb
+	+MAKE='$(MAKE) -s $(JOBS)' packaging/build-deb $(BUILD) $(VERSION)
 
 clean:
 	rm -rf $(BUILD)
@@ -93,7 +132,12 @@ lint:
 	tests/install-packages lint
 	clang-format --dry-run --Werror $(SOURCES) $(HEADERS)
 	shellcheck -x $(SCRIPTS)
+	$(MAKE) -s BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' lint-texts
 	$(MAKE) -s $(JOBS) BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' lint-c
+
+lint-texts: $(PAGES) $(COMPLETIONS)
+	mandoc -Tlint -Wwarning $(PAGES)
+	zsh -n $(BUILD)/completions/htq.zsh
 
 lint-c: $(SOURCES:%.c=$(BUILD)/obj/%.tidy)
 

@@ -46,6 +46,7 @@ struct command {
     int (*run)(struct cli *cli);
     const char *summary; /* one line, for the shell's help */
     unsigned offers;     /* for bare words */
+    const char *verbs;   /* what the first bare word must be, as in "hold|release"; or NULL */
 };
 
 struct cli {

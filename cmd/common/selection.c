@@ -6,7 +6,18 @@
 #include "queue/expr.h"
 #include "queue/job.h"
 
+#define SEPARATORS ", \t\r\n"
+
 enum { LONGEST_ID_LIST = 1 << 28 };
+
+static int check_whole(lq_str list, lq_error *err)
+{
+    for (lq_str id; lq_str_next_item(&list, SEPARATORS, &id);)
+        if (id.ptr[id.len - 1] == '.' || memmem(id.ptr, id.len, ".-", 2))
+            return lq_fail(err, LQ_E_INPUT, "\"%.*s\" lacks a job's number; a whole cluster has no dot",
+                           LQ_STR_ARG(id));
+    return 0;
+}
 
 int selection_add_ids(struct selection *selection, const char *list, lq_error *err)
 {
@@ -16,8 +27,10 @@ int selection_add_ids(struct selection *selection, const char *list, lq_error *e
     lq_str text = piped ? lq_buf_view(&input) : lq_str_of(list), rest = text, first;
 
     /* No ids must never come to mean every job. */
-    if (rc == 0 && !lq_str_next_item(&rest, ", \t\r\n", &first))
+    if (rc == 0 && !lq_str_next_item(&rest, SEPARATORS, &first))
         rc = lq_fail(err, LQ_E_INPUT, "the list of job ids is empty");
+    if (rc == 0 && selection->whole_ids_only)
+        rc = check_whole(text, err);
     if (rc == 0)
         rc = lq_ids_parse(&selection->ids, text, err);
     lq_buf_free(&input);
@@ -64,6 +77,15 @@ int selection_add_constraint(struct selection *selection, const char *text, lq_e
     return check_constraint(lq_str_of(text), lq_str_from(lq_buf_view(all), start), err);
 }
 
+int selection_add_held_for(struct selection *selection, const char *resource, lq_error *err)
+{
+    const char *constraint = lq_held_for(lq_str_of(resource));
+
+    if (!constraint)
+        return lq_fail(err, LQ_E_INPUT, "-held-for takes memory or disk, not \"%s\"", resource);
+    return selection_add_constraint(selection, constraint, err);
+}
+
 bool selection_is_empty(const struct selection *selection)
 {
     return selection->ids.count == 0 && selection->owners.len == 0 && selection->constraint.len == 0;
@@ -86,6 +108,24 @@ int selection_default(struct selection *selection, struct cli *cli, lq_error *er
     lq_buf_add(&selection->owners, current->owners.data, current->owners.len);
     lq_buf_add(&selection->constraint, current->constraint.data, current->constraint.len);
     return lq_buf_check(&selection->owners, err) < 0 ? -1 : lq_buf_check(&selection->constraint, err);
+}
+
+const lq_ids *selection_describe(struct selection *selection, lq_buf *constraint)
+{
+    bool has_ids = selection->ids.count > 0;
+    lq_buf named = { 0 };
+
+    if (has_ids && selection->owners.len > 0) {
+        lq_buf_char(&named, '(');
+        lq_ids_constraint(&named, &selection->ids);
+        lq_buf_text(&named, ") || ");
+    }
+    lq_buf_add(&named, selection->owners.data, selection->owners.len);
+    lq_constraint_require(constraint, lq_buf_cstr(&named));
+    lq_constraint_require(constraint, lq_buf_cstr(&selection->constraint));
+    constraint->failed |= named.failed;
+    lq_buf_free(&named);
+    return has_ids && selection->owners.len == 0 ? &selection->ids : NULL;
 }
 
 void selection_free(struct selection *selection)

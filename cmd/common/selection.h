@@ -6,9 +6,10 @@
 
 /* Starts as { 0 }. How the three parts combine is up to the command, as it is in stock. */
 struct selection {
-    lq_ids ids;        /* normalize before use */
-    lq_buf owners;     /* a constraint: any of them */
-    lq_buf constraint; /* all of them */
+    lq_ids ids;          /* normalize before use */
+    lq_buf owners;       /* a constraint: any of them */
+    lq_buf constraint;   /* all of them */
+    bool whole_ids_only; /* refuse "12." for a cluster, since an empty variable may follow the dot */
 };
 
 /* The argument of -jobids: a list, or "-" for a list on standard input. An empty list is refused. */
@@ -23,6 +24,11 @@ bool selection_is_empty(const struct selection *selection);
 bool selection_has_default(const struct cli *cli);
 /* If nothing is selected, take the shell's current selection, if there is one. */
 int selection_default(struct selection *selection, struct cli *cli, lq_error *err);
+/*
+ * As condor_q combines the parts: a job of any id or owner, that meets the constraint. Ids alone are returned
+ * and not added to the constraint, since there are faster ways to find them.
+ */
+const lq_ids *selection_describe(struct selection *selection, lq_buf *constraint);
 void selection_free(struct selection *selection);
 
 #endif
