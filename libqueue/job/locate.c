@@ -221,6 +221,21 @@ int lq_block_find(lq_view *view, lq_block *block, lq_error *err)
                : lq_clauses_recognise(&block->clauses, err);
 }
 
+int lq_block_replace(lq_view *view, const lq_block *block, lq_buf *chain, lq_error *err)
+{
+    lq_derived *derived = &view->out->requirements;
+    lq_buf text = { .failed = chain->failed };
+
+    lq_buf_add(&text, block->text.data, (size_t)(block->within.ptr - block->text.data));
+    lq_buf_str(&text, lq_buf_view(chain));
+    lq_buf_text(&text, block->within.ptr + block->within.len);
+    if (lq_buf_check(&text, err) == 0)
+        derived->value = lq_attr_from_text(view->store, lq_name_str(block->holder), lq_buf_view(&text), err);
+    derived->name = block->holder;
+    lq_buf_free(&text);
+    return derived->value ? 0 : -1;
+}
+
 void lq_block_free(lq_block *block)
 {
     free(block->clauses.items);

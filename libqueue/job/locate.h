@@ -28,6 +28,8 @@ typedef struct {
 
 /* The block must be freed, even on failure. */
 int lq_block_find(lq_view *view, lq_block *block, lq_error *err);
+/* Make the view's derivation hold the block's attribute with this text in place of the chain. */
+int lq_block_replace(lq_view *view, const lq_block *block, lq_buf *chain, lq_error *err);
 void lq_block_free(lq_block *block);
 
 #endif

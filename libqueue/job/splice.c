@@ -124,23 +124,6 @@ static void print_chain(const splice *s, lq_buf *out)
     }
 }
 
-static int store_result(const splice *s, lq_error *err)
-{
-    const lq_block *block = s->block;
-    lq_derived *derived = &s->view->out->requirements;
-    lq_buf text = { 0 };
-
-    lq_buf_add(&text, block->text.data, (size_t)(block->within.ptr - block->text.data));
-    print_chain(s, &text);
-    lq_buf_text(&text, block->within.ptr + block->within.len);
-    if (lq_buf_check(&text, err) == 0)
-        derived->value =
-            lq_attr_from_text(s->view->store, lq_name_str(block->holder), lq_buf_view(&text), err);
-    derived->name = block->holder;
-    lq_buf_free(&text);
-    return derived->value ? 0 : -1;
-}
-
 int lq_block_rederive(lq_view *view, const lq_block *block, const lq_names *requests, lq_error *err)
 {
     const lq_derived *derived = &view->out->requirements;
@@ -149,8 +132,13 @@ int lq_block_rederive(lq_view *view, const lq_block *block, const lq_names *requ
 
     if (rc == 0)
         renew_all(&s);
-    if (rc == 0 && derived->dropped.count + derived->added.count > 0)
-        rc = store_result(&s, err);
+    if (rc == 0 && derived->dropped.count + derived->added.count > 0) {
+        lq_buf chain = { 0 };
+
+        print_chain(&s, &chain);
+        rc = lq_block_replace(view, block, &chain, err);
+        lq_buf_free(&chain);
+    }
     free(s.mentions.items);
     free(s.clauses.items);
     return rc;

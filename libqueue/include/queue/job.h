@@ -67,6 +67,25 @@ int lq_rederive_inputs(const lq_names *edited, lq_names *inputs, lq_error *err);
  * removed. Only clauses that submit generates from requests can change. Free *out even on failure.
  */
 int lq_rederive(lq_store *store, const lq_ad *job, const lq_names *edited, lq_derivation *out, lq_error *err);
+/* Clauses that the user adds to Requirements or takes back. Starts as { 0 }. */
+typedef struct {
+    lq_conditions add, drop;
+    const char *arch, *opsys; /* what submit would require here; NULL if not known */
+} lq_head_edit;
+
+/* Put an expression, split at each &&, into one of those two lists. */
+int lq_head_edit_add(lq_conditions *clauses, const lq_expr *expr, lq_error *err);
+/* Add the requests whose clauses submit might write otherwise because of it, for lq_rederive. */
+int lq_head_edit_requests(const lq_head_edit *edit, lq_names *requests, lq_error *err);
+/* Requirements with the edit made, and platform and transfer clauses to suit. Free *out even on failure. */
+int lq_head_change(lq_store *store, const lq_ad *job, const lq_head_edit *edit, lq_derivation *out,
+                   lq_error *err);
+/*
+ * Requirements as `wanted`, which submit has just written, inside what the site has added to the job's own.
+ * `submitted` is the job's cluster ad. Free *out even on failure.
+ */
+int lq_requirements_renew(lq_store *store, const lq_ad *job, const lq_ad *submitted, const lq_expr *wanted,
+                          lq_derivation *out, lq_error *err);
 void lq_derivation_free(lq_derivation *derivation);
 
 #endif
