@@ -9,7 +9,6 @@ enum { KEPT_SCHEDDS = 16 };
 struct known_schedd {
     lq_buf key; /* the name and the pool */
     lq_schedd *schedd;
-    bool located; /* by the command that is running */
 };
 
 static lq_config *load(struct cli *cli, lq_config **config, const char *subsystem, lq_error *err)
@@ -55,7 +54,6 @@ static struct known_schedd *entry_for(struct session *session, const char *name,
     return NULL;
 }
 
-/* Each command looks the schedd up again, since one that has restarted has a new address. */
 lq_schedd *cli_schedd(struct cli *cli, const char *name, const char *pool, lq_error *err)
 {
     lq_config *config = cli_config(cli, err);
@@ -72,27 +70,21 @@ lq_schedd *cli_schedd(struct cli *cli, const char *name, const char *pool, lq_er
         lq_fail_memory(err);
         return NULL;
     }
-    if (entry->located)
-        return entry->schedd;
-
-    lq_schedd *found = lq_schedd_locate(config, name, pool, err);
-
-    if (!found)
-        return NULL;
-    if (entry->schedd && strcmp(lq_schedd_name(entry->schedd), lq_schedd_name(found)) == 0) {
-        lq_schedd_free(found);
-    } else {
-        lq_schedd_free(entry->schedd);
-        entry->schedd = found;
-    }
-    entry->located = true;
+    if (!entry->schedd)
+        entry->schedd = lq_schedd_locate(config, name, pool, err);
     return entry->schedd;
+}
+
+static void trace(void *context, const char *line)
+{
+    cli_note(context, "debug: %s", line);
 }
 
 void cli_debug(struct cli *cli)
 {
     if (!cli->session->tracing)
         cli->session->tracing = cli;
+    lq_trace_to(trace, cli->session->tracing);
 }
 
 int cli_run(struct cli *cli, const struct command *command, char **args)
@@ -106,6 +98,7 @@ int cli_run(struct cli *cli, const struct command *command, char **args)
 
     cli_progress_end(&inner);
     if (cli->session->tracing == &inner) {
+        lq_trace_to(NULL, NULL);
         cli->session->tracing = NULL;
     }
     return status;
@@ -124,8 +117,6 @@ void session_next_command(struct session *session)
 {
     if (session->schedds.count > KEPT_SCHEDDS)
         forget_schedds(session);
-    for (size_t i = 0; i < session->schedds.count; i++)
-        session->schedds.items[i].located = false;
     session->output_closed = false;
     clock_gettime(CLOCK_MONOTONIC, &session->started);
 }
