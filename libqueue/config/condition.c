@@ -44,7 +44,7 @@ static size_t parse_version(lq_str *text, int parts[VERSION_PARTS])
 }
 
 /* Parts that the condition leaves out are not compared. */
-static int compare_version(lq_macros *macros, lq_str text, int *order, lq_error *err)
+static int compare_version(lq_reader *reader, lq_str text, int *order, lq_error *err)
 {
     int wanted[VERSION_PARTS] = { 0 }, ours[VERSION_PARTS] = { 0 };
     lq_macro *version;
@@ -55,9 +55,9 @@ static int compare_version(lq_macros *macros, lq_str text, int *order, lq_error 
 
     if (count < 2 || (text.len > 0 && text.ptr[0] != '.'))
         return lq_fail(err, LQ_E_INPUT, "a version is written as 24.0 or 24.0.1");
-    if (lq_macros_find(macros, LQ_STR("CONDOR_VERSION"), &version, err) < 0)
+    if (lq_macros_find(reader->macros, LQ_STR("CONDOR_VERSION"), &version, err) < 0)
         return -1;
-    text = version ? version->value : LQ_STR("");
+    text = reader->version ? lq_str_of(reader->version) : version ? version->value : LQ_STR("");
     if (parse_version(&text, ours) < 2)
         return lq_fail(err, LQ_E_INPUT, "CONDOR_VERSION is not a version");
     *order = 0;
@@ -66,7 +66,7 @@ static int compare_version(lq_macros *macros, lq_str text, int *order, lq_error 
     return 0;
 }
 
-static int test_version(lq_macros *macros, lq_str text, bool *holds, lq_error *err)
+static int test_version(lq_reader *reader, lq_str text, bool *holds, lq_error *err)
 {
     static const struct {
         const char *sign;
@@ -83,7 +83,7 @@ static int test_version(lq_macros *macros, lq_str text, bool *holds, lq_error *e
 
         if (!lq_str_has_caseprefix(text, sign))
             continue;
-        if (compare_version(macros, lq_str_trim(lq_str_from(text, sign.len)), &order, err) < 0)
+        if (compare_version(reader, lq_str_trim(lq_str_from(text, sign.len)), &order, err) < 0)
             return -1;
         *holds = order < 0   ? comparisons[i].if_less
                  : order > 0 ? comparisons[i].if_greater
@@ -102,7 +102,7 @@ static int test_defined(lq_reader *reader, lq_str text, bool *holds, lq_error *e
 
     if (lq_is_word(lq_cut_word(&rest, ""), "use") && rest.len > 0) {
         lq_str_cut(&rest, ':', &category);
-        *holds = reader->dialect->has_template(lq_str_trim(category), lq_str_trim(rest));
+        *holds = reader->dialect->has_template(reader, lq_str_trim(category), lq_str_trim(rest));
         return 0;
     }
     *holds = parse_number(text, &ignored);
@@ -124,7 +124,7 @@ static int test(lq_reader *reader, lq_str text, bool *holds, lq_error *err)
     if (text.len == 0 || parse_boolean(text, holds) || parse_number(text, holds))
         return 0;
     if (lq_is_word(word, "version"))
-        return test_version(reader->macros, rest, holds, err);
+        return test_version(reader, rest, holds, err);
     if (lq_is_word(word, "defined"))
         return test_defined(reader, rest, holds, err);
     return lq_fail(err, LQ_E_INPUT,

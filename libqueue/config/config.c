@@ -155,6 +155,11 @@ void lq_config_free(lq_config *config)
     free(config);
 }
 
+lq_macros *lq_config_macros(lq_config *config)
+{
+    return &config->macros;
+}
+
 lq_str lq_config_warnings(lq_config *config)
 {
     return lq_buf_view(&config->macros.warnings);

@@ -26,6 +26,8 @@ typedef struct {
     size_t base_depth; /* the frames below this belong to callers */
     selection selection;
     lq_str self, bare_self;
+    unsigned keep; /* LQ_DREW_ bits */
+    bool kept;
     lq_buf result, scratch;
 } rewriter;
 
@@ -176,6 +178,27 @@ static int call_function(rewriter *r, const reference *ref, lq_error *err)
     return 0;
 }
 
+/* Whether a partial expansion leaves this reference alone. A function that fails may do better later. */
+static bool is_kept(rewriter *r, const reference *ref)
+{
+    lq_macros *macros = r->macros;
+    lq_str body = ref->body, name;
+    lq_macro *macro;
+    lq_error ignored;
+
+    if (r->keep == 0)
+        return false;
+    macros->drew = 0;
+    r->result.len = 0;
+    lq_str_cut(&body, ':', &name);
+
+    int rc = ref->function ? call_function(r, ref, &ignored) : lq_macros_find(macros, name, &macro, &ignored);
+    bool kept = rc < 0 || (macros->drew & r->keep) != 0;
+
+    r->kept = r->kept || kept;
+    return kept;
+}
+
 static int value_of(rewriter *r, const reference *ref, size_t tail, lq_str *value, lq_error *err)
 {
     lq_str fallback = ref->body, name;
@@ -242,7 +265,7 @@ static int rewrite(rewriter *r, selection which, lq_error *err)
             return -1;
         if (at >= seen)
             resume = at;
-        if (ref.len > 0 && is_selected(r, &ref)) {
+        if (ref.len > 0 && is_selected(r, &ref) && !is_kept(r, &ref)) {
             if (replace(r, at, &ref, err) < 0)
                 return -1;
             at = seen = resume;
@@ -264,7 +287,7 @@ static int run(rewriter *r, lq_str text, lq_error *err)
 
     if (rc == 0)
         rc = rewrite(r, r->self.ptr ? ONLY_SELF : ALL_BUT_DOLLAR, err);
-    if (rc == 0 && !r->self.ptr)
+    if (rc == 0 && !r->self.ptr && r->keep == 0)
         rc = rewrite(r, ONLY_DOLLAR, err);
     leave_all(r->macros, r->base_depth);
     lq_buf_free(&r->result);
@@ -275,6 +298,13 @@ static int run(rewriter *r, lq_str text, lq_error *err)
 int lq_macros_expand(lq_macros *macros, lq_str text, lq_buf *out, lq_error *err)
 {
     return run(&(rewriter){ .macros = macros, .out = out }, text, err);
+}
+
+int lq_macros_expand_partly(lq_macros *macros, lq_str text, unsigned keep, lq_buf *out, lq_error *err)
+{
+    rewriter r = { .macros = macros, .out = out, .keep = keep };
+
+    return run(&r, text, err) < 0 ? -1 : r.kept;
 }
 
 int lq_macros_expand_macro(lq_macros *macros, lq_macro *macro, lq_buf *out, lq_error *err)

@@ -49,8 +49,9 @@ static int env(lq_call *call, lq_error *err)
     return lq_buf_check(call->out, err);
 }
 
-static int random_upto(uint64_t last, uint64_t *value, lq_error *err)
+static int random_upto(lq_call *call, uint64_t last, uint64_t *value, lq_error *err)
 {
+    call->macros->drew |= LQ_DREW_CHANCE;
     if (getrandom(value, sizeof *value, 0) != (ssize_t)sizeof *value)
         return lq_fail(err, LQ_E_FAILED, "cannot get a random number: %s", strerror(errno));
     if (last < UINT64_MAX)
@@ -78,7 +79,7 @@ static int random_choice(lq_call *call, lq_error *err)
         count += lq_str_trim(item).len > 0;
     if (count == 0)
         return refuse(call, err, "there is nothing to choose from");
-    if (random_upto(count - 1, &chosen, err) < 0)
+    if (random_upto(call, count - 1, &chosen, err) < 0)
         return -1;
     while (lq_str_next_item(&list, separators, &item) && (lq_str_trim(item).len == 0 || chosen-- > 0))
         continue;
@@ -102,7 +103,7 @@ static int random_integer(lq_call *call, lq_error *err)
         return refuse(call, err, "the minimum is above the maximum");
     if (step < 1)
         return refuse(call, err, "the step must be at least 1");
-    if (random_upto(((uint64_t)max - (uint64_t)min) / (uint64_t)step, &steps, err) < 0)
+    if (random_upto(call, ((uint64_t)max - (uint64_t)min) / (uint64_t)step, &steps, err) < 0)
         return -1;
     lq_buf_int(call->out, (int64_t)((uint64_t)min + steps * (uint64_t)step));
     return 0;

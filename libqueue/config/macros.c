@@ -94,14 +94,30 @@ static lq_macro *find_prefixed(const lq_macros *macros, lq_str prefix, lq_str na
     return lq_macros_get(macros, (lq_str){ joined, len });
 }
 
-int lq_macros_find(lq_macros *macros, lq_str name, lq_macro **macro, lq_error *err)
+lq_macro *lq_macros_peek(const lq_macros *macros, lq_str name)
 {
     lq_macro *found = NULL;
 
     for (size_t i = 0; !found && i < LQ_COUNT(macros->prefixes); i++)
         found = find_prefixed(macros, macros->prefixes[i], name);
-    *macro = found = found ? found : lq_macros_get(macros, name);
-    if (!found || !found->compute)
+    return found ? found : lq_macros_get(macros, name);
+}
+
+int lq_macros_find(lq_macros *macros, lq_str name, lq_macro **macro, lq_error *err)
+{
+    lq_macro *found = *macro = lq_macros_peek(macros, name);
+
+    if (!found) {
+        macros->drew |= LQ_DREW_UNDEFINED;
+        return 0;
+    }
+    if (found->live)
+        macros->drew |= LQ_DREW_LIVE;
+    else if (found->value.len == 0 && !found->compute)
+        macros->drew |= LQ_DREW_UNDEFINED;
+    if (found->used)
+        *found->used = true;
+    if (!found->compute)
         return 0;
 
     /* Cleared first, since computing may read settings that refer to this one. */
@@ -121,12 +137,17 @@ lq_macro *lq_macros_set(lq_macros *macros, lq_str name, lq_str value, lq_place p
     uint32_t hash = lq_hash_caseless(name);
     lq_macro *macro = lq_table_find(&macros->table, hash, has_name, &name);
 
-    if (!macro && (!(macro = lq_arena_alloc(&macros->arena, sizeof *macro)) ||
-                   !lq_table_add(&macros->table, hash, macro))) {
-        (void)lq_fail_memory(err);
-        return NULL;
+    if (!macro) {
+        if (!(macro = lq_arena_alloc(&macros->arena, sizeof *macro)) ||
+            !lq_table_add(&macros->table, hash, macro)) {
+            (void)lq_fail_memory(err);
+            return NULL;
+        }
+        *macro = (lq_macro){ 0 };
     }
-    *macro = (lq_macro){ .name = name, .value = value, .place = place };
+    *macro = (lq_macro){
+        .name = name, .value = value, .place = place, .owner = macro->owner, .used = macro->used
+    };
     return macro;
 }
 
@@ -139,7 +160,10 @@ static int set_copy(lq_macros *macros, lq_str name, lq_str value, lq_place place
                        LQ_MACRO_MAX_VALUE >> 20);
     if (!(name.ptr = lq_macros_keep(macros, name, err)) || !(value.ptr = lq_macros_keep(macros, value, err)))
         return -1;
-    return lq_macros_set(macros, name, value, place, err) ? 0 : -1;
+
+    lq_macro *macro = lq_macros_set(macros, name, value, place, err);
+
+    return !macro ? -1 : macros->assigned ? macros->assigned(macros, macro, err) : 0;
 }
 
 int lq_macros_assign(lq_macros *macros, lq_str name, lq_str value, lq_place place, lq_error *err)

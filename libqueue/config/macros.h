@@ -3,6 +3,7 @@
 #define CONFIG_MACROS_H
 
 #include "queue/arena.h"
+#include "queue/config.h"
 #include "util/table.h"
 
 enum { LQ_MACRO_MAX_DEPTH = 100, LQ_MACRO_MAX_NAME = 1024, LQ_MACRO_MAX_VALUE = 1 << 20 };
@@ -25,7 +26,13 @@ struct lq_macro {
     const void *context; /* for compute */
     const char *memo;    /* for the owner; a new definition clears it */
     bool active;         /* being expanded */
+    bool live;           /* its value changes from one use to the next */
+    void *owner;         /* this and `used` outlast a new definition */
+    bool *used;          /* if not NULL, set whenever the macro is looked up */
 };
+
+/* What an expansion drew on, besides fixed text. */
+enum { LQ_DREW_LIVE = 1, LQ_DREW_CHANCE = 2, LQ_DREW_FOLDER = 4, LQ_DREW_UNDEFINED = 8 };
 
 /* Starts as { 0 }, followed by lq_macros_refuel. */
 struct lq_macros {
@@ -35,6 +42,9 @@ struct lq_macros {
     lq_buf warnings;         /* one on each line */
     const lq_place *lenient; /* if set, a function that fails gives no text and a warning from this place */
     size_t stored, fuel;
+    unsigned drew; /* LQ_DREW_ bits, until the owner clears them */
+    lq_str folder; /* where the full paths of $Ff() start; may be empty */
+    int (*assigned)(lq_macros *macros, lq_macro *macro, lq_error *err); /* told of each lq_macros_assign */
 
     /* The definitions being expanded, outermost first, each with the length of the text after it. */
     struct {
@@ -56,6 +66,8 @@ lq_macro *lq_macros_set(lq_macros *macros, lq_str name, lq_str value, lq_place p
 int lq_macros_assign(lq_macros *macros, lq_str name, lq_str value, lq_place place, lq_error *err);
 /* The definition of exactly this name, perhaps not yet computed; or NULL. */
 lq_macro *lq_macros_get(const lq_macros *macros, lq_str name);
+/* The same, under a prefix or not. */
+lq_macro *lq_macros_peek(const lq_macros *macros, lq_str name);
 /* What $(name) stands for, under a prefix or not. *macro is NULL if it is undefined. */
 int lq_macros_find(lq_macros *macros, lq_str name, lq_macro **macro, lq_error *err);
 
@@ -65,6 +77,14 @@ int lq_macros_expand_macro(lq_macros *macros, lq_macro *macro, lq_buf *out, lq_e
 int lq_macros_expand_name(lq_macros *macros, lq_str name, lq_buf *out, lq_error *err);
 /* Expand only the references to `name`, with or without its prefix. */
 int lq_macros_expand_self(lq_macros *macros, lq_str name, lq_str text, lq_buf *out, lq_error *err);
+
+/*
+ * Leave $(DOLLAR) as it is, and each reference that would draw on one of the LQ_DREW_ bits in `keep`.
+ * 1 if any of those were left, else 0 or -1.
+ */
+int lq_macros_expand_partly(lq_macros *macros, lq_str text, unsigned keep, lq_buf *out, lq_error *err);
+
+lq_macros *lq_config_macros(lq_config *config);
 
 void lq_macros_warn(lq_macros *macros, lq_place place, const char *format, ...) LQ_PRINTF(3, 4);
 /* Put "FILE, line N: " before the message, and return -1. */

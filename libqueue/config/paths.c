@@ -4,7 +4,7 @@
 #include "config/functions.h"
 
 typedef struct {
-    bool parent, name, extension;
+    bool full, parent, name, extension;
     size_t folders; /* how many of the last ones */
     bool bare;      /* no dot before a lone extension, no slash after lone folders */
     char quote, slash;
@@ -52,24 +52,42 @@ static lq_str select_part(lq_str path, const recipe *want)
     return (lq_str){ path.ptr + start, end > start ? end - start : 0 };
 }
 
+static void add_folder(lq_macros *macros, lq_str *path, lq_buf *text)
+{
+    macros->drew |= LQ_DREW_FOLDER;
+    if (macros->folder.len == 0)
+        return;
+    lq_buf_str(text, macros->folder);
+    lq_buf_repeat(text, '/', macros->folder.ptr[macros->folder.len - 1] != '/');
+    if (path->len > 2 && lq_str_has_caseprefix(*path, LQ_STR("./")))
+        *path = lq_str_from(*path, 2);
+}
+
 static int cook(lq_call *call, lq_str operand, const recipe *want, lq_error *err)
 {
-    lq_buf *text = call->scratch;
+    lq_buf text = { 0 };
 
     if (lq_call_operand(call, operand, err) < 0)
         return -1;
-    for (size_t i = 0; want->slash && i < text->len; i++)
-        if (is_slash(text->data[i]))
-            text->data[i] = want->slash;
 
-    lq_str path = lq_buf_view(text);
+    lq_str path = lq_buf_view(call->scratch);
 
     if (path.len > 1 && (path.ptr[0] == '"' || path.ptr[0] == '\'') && path.ptr[0] == path.ptr[path.len - 1])
         path = (lq_str){ path.ptr + 1, path.len - 2 };
+    if (want->full && !lq_str_has_caseprefix(path, LQ_STR("/")))
+        add_folder(call->macros, &path, &text);
+    lq_buf_str(&text, path);
+    for (size_t i = 0; want->slash && i < text.len; i++)
+        if (is_slash(text.data[i]))
+            text.data[i] = want->slash;
     lq_buf_repeat(call->out, want->quote, want->quote != '\0');
-    lq_buf_str(call->out, select_part(path, want));
+    lq_buf_str(call->out, select_part(lq_buf_view(&text), want));
     lq_buf_repeat(call->out, want->quote, want->quote != '\0');
-    return 0;
+
+    int rc = lq_buf_check(&text, err);
+
+    lq_buf_free(&text);
+    return rc;
 }
 
 static size_t count_letter(lq_str letters, char letter)
@@ -85,7 +103,8 @@ static size_t count_letter(lq_str letters, char letter)
 int lq_function_path(lq_call *call, lq_error *err)
 {
     lq_str letters = lq_str_from(call->name, 1);
-    recipe want = { .parent = count_letter(letters, 'p') > 0,
+    recipe want = { .full = count_letter(letters, 'f') > 0,
+                    .parent = count_letter(letters, 'p') > 0,
                     .name = count_letter(letters, 'n') > 0,
                     .extension = count_letter(letters, 'x') > 0,
                     .folders = count_letter(letters, 'd'),

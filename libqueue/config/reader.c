@@ -83,6 +83,19 @@ static bool next_line(lq_lines *lines, lq_str *line)
     return false;
 }
 
+bool lq_lines_next(lq_lines *lines, lq_str *line, lq_place *place)
+{
+    bool found = next_line(lines, line);
+
+    *place = lines->place;
+    return found;
+}
+
+bool lq_lines_in_conditional(const lq_lines *lines)
+{
+    return lines->depth > 0;
+}
+
 /* The length of the operator at the start of `text`; 0 if there is none. */
 static size_t parse_operator(lq_str text, lq_statement *s)
 {
@@ -191,7 +204,7 @@ int lq_reader_assign(lq_reader *reader, lq_lines *lines, const lq_statement *sta
 
 static int read_lines(lq_reader *reader, lq_str text, lq_place place, bool is_one_line, lq_error *err);
 
-static int read_named(lq_reader *reader, lq_buf *text, const char *name, lq_error *err)
+int lq_reader_read_named(lq_reader *reader, lq_buf *text, const char *name, lq_error *err)
 {
     const char *kept = lq_macros_keep(reader->macros, lq_str_of(name), err);
     lq_str inner = lq_str_trim(lq_buf_view(text));
@@ -244,7 +257,7 @@ static int include_output(lq_reader *reader, const lq_statement *s, inclusion *w
     }
     if (rc < 0)
         return what->optional && err->code == LQ_E_INPUT ? 0 : -1;
-    return read_named(reader, &what->text, lq_buf_cstr(&what->name), err);
+    return lq_reader_read_named(reader, &what->text, lq_buf_cstr(&what->name), err);
 }
 
 static int include_source(lq_reader *reader, const lq_statement *s, inclusion *what, lq_error *err)
@@ -256,7 +269,9 @@ static int include_source(lq_reader *reader, const lq_statement *s, inclusion *w
         return include_output(reader, s, what, err);
     if (what->optional && !is_there)
         return 0;
-    return lq_source_read_file(&what->text, path, err) < 0 ? -1 : read_named(reader, &what->text, path, err);
+    return lq_source_read_file(&what->text, path, err) < 0
+               ? -1
+               : lq_reader_read_named(reader, &what->text, path, err);
 }
 
 static int include(lq_reader *reader, const lq_statement *s, lq_error *err)
@@ -392,8 +407,7 @@ static int read_lines(lq_reader *reader, lq_str text, lq_place place, bool is_on
 
     if (check_limits(reader, text.len, err) < 0)
         return -1;
-    /* HTCondor's tools read on past a function that fails, so such a file may be in use. */
-    reader->macros->lenient = &place;
+    reader->macros->lenient = reader->dialect->lenient ? &place : NULL;
     reader->depth++;
 
     int rc = run_lines(reader, &lines, &place, err);
@@ -418,7 +432,7 @@ int lq_reader_read(lq_reader *reader, const char *name, lq_error *err)
     int rc = lq_source_is_command(lq_str_of(name)) ? lq_source_run(&text, lq_str_of(name), err)
                                                    : lq_source_read_file(&text, name, err);
 
-    rc = rc != 0 ? -1 : read_named(reader, &text, name, err);
+    rc = rc != 0 ? -1 : lq_reader_read_named(reader, &text, name, err);
     lq_buf_free(&text);
     return rc;
 }

@@ -87,8 +87,9 @@ static const lq_template *find_template(lq_str category, lq_str name)
     return NULL;
 }
 
-static bool has_template(lq_str category, lq_str name)
+static bool has_template(lq_reader *reader, lq_str category, lq_str name)
 {
+    (void)reader;
     return find_template(category, name) != NULL;
 }
 
@@ -105,17 +106,20 @@ static int apply(lq_reader *reader, lq_str category, lq_str name, lq_place place
     return 0;
 }
 
-static int skip_arguments(lq_str *rest, lq_error *err)
+int lq_cut_template(lq_str *rest, lq_str *name, lq_str *arguments, lq_error *err)
 {
     size_t at = 0;
 
+    *name = lq_cut_word(rest, ",(");
     for (size_t open = 0; at < rest->len && (open > 0 || (at == 0 && rest->ptr[0] == '(')); at++) {
         open += rest->ptr[at] == '(';
         open -= rest->ptr[at] == ')';
         if (open > 0 && at + 1 == rest->len)
             return lq_fail(err, LQ_E_INPUT, "the template's arguments lack a closing parenthesis");
     }
+    *arguments = at > 0 ? (lq_str){ rest->ptr + 1, at - 2 } : LQ_STR("");
     *rest = lq_str_trim(lq_str_from(*rest, at));
+    *rest = lq_str_trim(lq_str_from(*rest, lq_str_has_caseprefix(*rest, LQ_STR(","))));
     return 0;
 }
 
@@ -126,14 +130,9 @@ static int use(lq_reader *reader, const lq_statement *s, lq_error *err)
 
     if (rc == 0 && category.len == 0)
         rc = lq_fail(err, LQ_E_INPUT, "'use' needs a category, as in 'use ROLE : Submit'");
-    for (lq_str rest = s->value; rc == 0 && rest.len > 0;) {
-        lq_str name = lq_cut_word(&rest, ",(");
-
-        rc = skip_arguments(&rest, err);
-        if (rc == 0 && name.len > 0)
+    for (lq_str rest = s->value, name, arguments; rc == 0 && rest.len > 0;)
+        if ((rc = lq_cut_template(&rest, &name, &arguments, err)) == 0 && name.len > 0)
             rc = apply(reader, lq_buf_view(&category), name, s->place, err);
-        rest = lq_str_trim(lq_str_from(rest, lq_str_has_caseprefix(rest, LQ_STR(","))));
-    }
     lq_buf_free(&category);
     return rc;
 }
@@ -155,7 +154,8 @@ static int statement(lq_reader *reader, lq_lines *lines, const lq_statement *s, 
     return lq_reader_assign(reader, lines, s, err);
 }
 
-const lq_dialect lq_config_dialect = { statement, has_template };
+/* HTCondor's tools read on past a function that fails, so such a file may be in use. */
+const lq_dialect lq_config_dialect = { statement, has_template, .lenient = true };
 
 static int auto_use(lq_reader *reader, const lq_macro *macro, lq_error *err)
 {
