@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The benchmark's queue: two owners with half of the jobs each, in clusters of very different sizes and kinds.
+# The benchmark's pool. Two owners have half of the jobs each, in clusters of very different sizes and kinds.
 
 # pick KEYWORD VALUE...: a submit line with one of the values, or none if that is empty.
 pick() {
@@ -53,4 +53,15 @@ load_queue() {
     RANDOM=$2
     load_owner "$USER1" $(($1 / 2))
     load_owner "$USER2" $(($1 - $1 / 2))
+}
+
+# load_slots SLOTS SEED SHAPE: advertise slots that no startd stands behind, and leave them in slots.ads.
+load_slots() {
+    awk -v slots="$1" -v seed="$2" -v shape="$3" -f "${BASH_SOURCE[0]%/*}/../slots.awk" >slots.ads
+    as_admin condor_advertise -multiple UPDATE_STARTD_AD slots.ads >/dev/null
+    wait_until -t 300 collector_has_slots "$1"
+}
+
+collector_has_slots() {
+    (($(condor_status -af Name | wc -l) >= $1))
 }
