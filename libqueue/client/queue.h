@@ -40,6 +40,8 @@ struct lq_queue {
     } pending;
     bool unconfirmed;      /* no reply is due that would show that the last set arrived */
     lq_names acknowledged; /* names that have been set with a reply */
+    const char *subject;   /* what a refusal is of; NULL for "the change" */
+    lq_str warning;        /* from the commit's reply; the schedd owns it */
 };
 
 /* A reply's first number, and the schedd's errno after a negative one. */
@@ -52,6 +54,9 @@ void lq_queue_ask(lq_queue *queue, int request, lq_job_id id);
 lq_outcome lq_queue_outcome(lq_queue *queue);
 /* Drop the transaction and open a new one. The only place that sends Begin: a second one kills a schedd. */
 void lq_queue_restart(lq_queue *queue);
+
+/* Check a value and set it with no reply. Only the commit tells of a refusal. */
+int lq_queue_put_quietly(lq_queue *queue, lq_job_id id, const lq_attr *attr, lq_error *err);
 
 /* Every public call starts with one of these, and returns through lq_queue_leave. */
 int lq_queue_enter_read(lq_queue *queue, lq_error *err);

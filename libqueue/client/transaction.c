@@ -53,6 +53,14 @@ static void put_set(lq_queue *queue, lq_job_id id, const lq_attr *attr, unsigned
     put_assignment(queue, lq_attr_name(attr), lq_attr_text(attr), flags);
 }
 
+int lq_queue_put_quietly(lq_queue *queue, lq_job_id id, const lq_attr *attr, lq_error *err)
+{
+    if (check_value(attr, err) < 0)
+        return -1;
+    put_set(queue, id, attr, NO_REPLY);
+    return 0;
+}
+
 static lq_outcome read_outcome(lq_queue *queue)
 {
     lq_outcome outcome = lq_queue_outcome(queue);
@@ -73,12 +81,15 @@ static const char *read_commit(lq_queue *queue)
     bool refused = lq_queue_outcome(queue).value < 0;
     const lq_ad *reply = lq_receive_ad(queue->stream, queue->schedd->peer.store);
 
+    if (reply)
+        queue->warning = lq_reply_text(reply, "WarningReason");
     return !refused ? NULL : reply ? lq_reply_text(reply, "ErrorReason").ptr : "";
 }
 
 static int refused(const lq_queue *queue, const char *reason, lq_error *err)
 {
-    return lq_fail(err, LQ_E_DENIED, "%s refused the change: %s", queue->schedd->peer.label.data, reason);
+    return lq_fail(err, LQ_E_DENIED, "%s refused %s: %s", queue->schedd->peer.label.data,
+                   queue->subject ? queue->subject : "the change", reason);
 }
 
 /*
