@@ -125,6 +125,10 @@ const lq_default lq_defaults[] = {
     { "JOB_DEFAULT_REQUESTMEMORY", "128" },
     { "JOB_DEFAULT_REQUESTDISK", "MAX({1024, (TransferInputSizeMB+1) * 1.25}) * 1024" },
     { "JOB_DEFAULT_LEASE_DURATION", "2400" },
+    { "INTERACTIVE_SUBMIT_CMD_OVERRIDE", "/bin/sh" },
+    { "INTERACTIVE_SUBMIT_ARGS_OVERRIDE",
+      "\"-c 'sleep 180 && while test -d ${_CONDOR_SCRATCH_DIR}/.condor_ssh_to_job_1; do /bin/sleep 3; "
+      "done'\"" },
     { "SUBMIT_ALLOW_GETENV", "true" },
     { "SUBMIT_GENERATE_CONDOR_C_REQUIREMENTS", "true" },
     { "SUBMIT_GENERATE_CUSTOM_RESOURCE_REQUIREMENTS", "true" },
