@@ -165,6 +165,13 @@ lq_str lq_config_warnings(lq_config *config)
     return lq_buf_view(&config->macros.warnings);
 }
 
+bool lq_config_is_default(lq_config *config, const char *name)
+{
+    const lq_macro *macro = lq_macros_peek(&config->macros, lq_str_of(name));
+
+    return !macro || strcmp(macro->place.file, LQ_BUILT_IN.file) == 0;
+}
+
 /* *found is NULL if the setting is undefined or empty; otherwise its memo is the value. */
 static int look_up(lq_config *config, const char *name, const lq_macro **found, lq_error *err)
 {

@@ -304,6 +304,8 @@ static int run_statement(lq_reader *reader, lq_lines *lines, lq_str line, lq_err
 
     if (lq_str_has_caseprefix(s.value, LQ_STR("\xc2\xa0")))
         lq_macros_warn(reader->macros, s.place, "the value starts with a non-breaking space");
+    if (reader->dialect->review)
+        reader->dialect->review(reader, &s);
     if (s.op == LQ_OP_COLON) {
         /* An old spelling puts @ before these keywords. */
         s.name = lq_str_from(s.name, line.ptr[0] == '@');

@@ -3,7 +3,7 @@
 #define SUBMIT_DESCRIPTION_H
 
 #include "config/macros.h"
-#include "queue/keywords.h"
+#include "queue/submit.h"
 
 typedef struct lq_description lq_description;
 
@@ -38,8 +38,5 @@ int lq_description_expand_defined(lq_description *description, lq_definition *de
 void lq_description_set_folder(lq_description *description, lq_str folder);
 /* What $(Node) stands for. It is borrowed. */
 void lq_description_set_node(lq_description *description, const char *node);
-
-/* Whether the site runs this release of HTCondor or a later one. */
-bool lq_site_since(const lq_site *site, int major, int minor);
 
 #endif

@@ -18,7 +18,7 @@ size_t lq_description_age(const lq_description *description);
 /* Repeat those of `original` up to that age, without reading anything. The original must outlive the copy. */
 int lq_description_follow(lq_description *copy, const lq_description *original, size_t age, lq_error *err);
 
-/* The value of whichever key is there, or NULL if it is empty or neither is. `text` holds it. */
+/* Put the value of `key`, or else of `other`, in `text`. *found is NULL if that leaves it empty. */
 int lq_description_either(lq_description *description, const char *key, const char *other, lq_buf *text,
                           const lq_definition **found, lq_error *err);
 

@@ -21,4 +21,7 @@ int lq_config_string(lq_config *config, const char *name, const char **value, lq
 int lq_config_bool(lq_config *config, const char *name, bool *value, lq_error *err);
 int lq_config_int(lq_config *config, const char *name, int64_t *value, lq_error *err);
 
+/* Whether the setting is undefined, or has the value that is built in. */
+bool lq_config_is_default(lq_config *config, const char *name);
+
 #endif
