@@ -78,7 +78,7 @@ pool_end_daemon() {
 
 pool_start_daemon() {
     rm -f "$POOL/log/.$1_address" "$POOL/spool/.$1_address"
-    pool_spawn "$1" "$POOL_PREFIX/sbin/condor_$1" -f -sock "$1${2:-}"
+    pool_spawn "$1" env ${POOL_PRELOAD:+"LD_PRELOAD=$POOL_PRELOAD"} "$POOL_PREFIX/sbin/condor_$1" -f -sock "$1${2:-}"
 }
 
 pool_advertises() {

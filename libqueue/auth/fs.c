@@ -1,65 +1,80 @@
-/* FS: we make a folder that the daemon names, and it looks at who owns it. */
+/* FS and FS_REMOTE: we make a folder that the daemon names, and it looks at who owns it. */
+#include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "auth/method.h"
-#include "cedar/address.h"
 
 enum { MAX_PATH = 1024 };
+
+typedef struct {
+    lq_exchange *exchange;
+    bool remote;
+    lq_endpoint peer;
+    lq_buf path, suffix;
+} proof;
+
+static bool starts_with_number(const char *name)
+{
+    char field[INET6_ADDRSTRLEN];
+    struct in6_addr number;
+
+    snprintf(field, sizeof field, "%.*s", (int)strcspn(name, "_"), name);
+    return inet_pton(AF_INET, field, &number) == 1 || inet_pton(AF_INET6, field, &number) == 1;
+}
 
 /*
  * A relay could pass our proof on to another daemon, unless the folder's name says whom we dialled. Newer
  * daemons end the name in "_" for us to add that, some put it in themselves, and old ones do neither.
  */
-static int bind_to_peer(const lq_exchange *exchange, lq_str name, const lq_endpoint *peer, lq_buf *suffix,
-                        lq_error *err)
+static int bind_to_peer(proof *state, const char *name, lq_error *err)
 {
+    const lq_exchange *exchange = state->exchange;
     const char *setting;
     bool enforce = true;
-    lq_buf expected = { 0 };
+    char expected[LQ_HOST_SIZE + sizeof "_65535_"];
 
     if (lq_config_string(exchange->config, "SEC_FS_ENFORCE_CHANNEL_BINDING", &setting, err) < 0 ||
         lq_config_bool(exchange->config, "SEC_FS_ENFORCE_CHANNEL_BINDING", &enforce, err) < 0)
         return -1;
-    if (!enforce || (!setting && lq_str_has_caseprefix(name, LQ_STR("FS_XXX"))))
+    if (!enforce || (!setting && !starts_with_number(name)))
         return 0;
-    if (name.ptr[name.len - 1] == '_') {
-        lq_endpoint_print(suffix, peer);
-        if (exchange->sock[0])
-            lq_buf_printf(suffix, "?sock=%s", exchange->sock);
-        if (strchr(lq_buf_cstr(suffix), '/'))
+    if (state->path.data[state->path.len - 1] == '_') {
+        lq_endpoint_print(&state->suffix, &state->peer);
+        if (exchange->address->sock[0])
+            lq_buf_printf(&state->suffix, "?sock=%s", exchange->address->sock);
+        if (strchr(lq_buf_cstr(&state->suffix), '/'))
             return lq_fail(err, LQ_E_DENIED, "its shared-port id cannot be part of a folder's name");
-        return lq_buf_check(suffix, err);
+        return lq_buf_check(&state->suffix, err);
     }
-    lq_buf_printf(&expected, "FS_%s_%u_", peer->host, peer->port);
-
-    bool bound = !expected.failed && lq_str_has_caseprefix(name, lq_buf_view(&expected));
-
-    lq_buf_free(&expected);
-    return bound ? 0 : lq_fail(err, LQ_E_DENIED, "the folder that it asks for does not name its address");
+    snprintf(expected, sizeof expected, "%s_%u_", state->peer.host, state->peer.port);
+    if (strncmp(name, expected, strlen(expected)) != 0)
+        return lq_fail(err, LQ_E_DENIED, "the folder that it asks for does not name its address");
+    return 0;
 }
 
-static int make_folder(const lq_exchange *exchange, lq_buf *path, lq_buf *suffix, lq_error *err)
+static int make_folder(proof *state, lq_error *err)
 {
-    const char *text = lq_buf_cstr(path), *slash = strrchr(text, '/');
-    lq_endpoint peer;
-    bool is_local;
+    const char *text = lq_buf_cstr(&state->path), *prefix = state->remote ? "FS_REMOTE_" : "FS_";
 
-    if (lq_socket_peer(exchange->stream->fd, &peer, &is_local, err) < 0)
+    if (state->path.len == 0)
+        return lq_fail(err, LQ_E_DENIED, "it could not choose a folder; check its FS_%s_DIR",
+                       state->remote ? "REMOTE" : "LOCAL");
+
+    const char *name = text[0] == '/' ? strrchr(text, '/') + 1 : "";
+
+    /* A folder for one method must not serve as proof for the other. */
+    if (state->path.len > MAX_PATH || strncmp(name, prefix, strlen(prefix)) != 0 ||
+        (!state->remote && lq_str_has_caseprefix(lq_str_of(name), LQ_STR("FS_REMOTE_"))))
+        return lq_fail(err, LQ_E_DENIED, "it asks for a folder that is not named %s*: %.100s", prefix, text);
+    if (bind_to_peer(state, name + strlen(prefix), err) < 0)
         return -1;
-    if (!is_local)
-        return lq_fail(err, LQ_E_DENIED, "it is on another machine");
-    if (path->len == 0)
-        return lq_fail(err, LQ_E_DENIED, "it could not choose a folder");
-    if (path->len > MAX_PATH || text[0] != '/' || strncmp(slash, "/FS_", 4) != 0)
-        return lq_fail(err, LQ_E_DENIED, "it asks for a folder that is not named FS_*: %.100s", text);
-    if (bind_to_peer(exchange, lq_str_of(slash + 1), &peer, suffix, err) < 0)
-        return -1;
-    lq_buf_str(path, lq_buf_view(suffix));
-    text = lq_buf_cstr(path);
-    if (lq_buf_check(path, err) < 0)
+    lq_buf_str(&state->path, lq_buf_view(&state->suffix));
+    text = lq_buf_cstr(&state->path);
+    if (lq_buf_check(&state->path, err) < 0)
         return -1;
     if (mkdir(text, S_IRWXU) < 0)
         return lq_fail(err, LQ_E_DENIED, "cannot make %s: %s", text, strerror(errno));
@@ -68,29 +83,52 @@ static int make_folder(const lq_exchange *exchange, lq_buf *path, lq_buf *suffix
     return 0;
 }
 
-int lq_prove_fs(const lq_exchange *exchange, lq_error *err)
+static int converse(proof *state, lq_error *err)
 {
-    lq_stream *stream = exchange->stream;
-    lq_buf path = { 0 }, suffix = { 0 };
+    lq_stream *stream = state->exchange->stream;
 
-    lq_buf_str(&path, lq_get_string(stream));
+    lq_buf_str(&state->path, lq_get_string(stream));
     lq_get_end(stream);
 
-    int rc = lq_stream_check(stream, err) < 0 ? -1 : make_folder(exchange, &path, &suffix, err);
+    int rc = lq_stream_check(stream, err) < 0 ? -1 : make_folder(state, err);
 
     lq_put_int(stream, rc);
-    if (rc == 0 && suffix.len > 0)
-        lq_put_string(stream, lq_buf_view(&suffix));
+    if (rc == 0 && state->suffix.len > 0)
+        lq_put_string(stream, lq_buf_view(&state->suffix));
     lq_put_end(stream);
 
     int64_t verdict = lq_receive_int(stream);
 
-    if (rc == 0) {
-        rmdir(path.data);
-        if (verdict != 0)
-            rc = lq_fail(err, LQ_E_DENIED, "it did not accept the folder %s", path.data);
-    }
-    lq_buf_free(&path);
-    lq_buf_free(&suffix);
+    if (rc < 0)
+        return -1;
+    rmdir(state->path.data);
+    return verdict == 0 ? 0 : lq_fail(err, LQ_E_DENIED, "it did not accept the folder %s", state->path.data);
+}
+
+static int prove(lq_exchange *exchange, bool remote, lq_error *err)
+{
+    proof state = { .exchange = exchange, .remote = remote };
+    bool is_local;
+
+    if (lq_socket_peer(exchange->stream->fd, &state.peer, &is_local, err) < 0)
+        return -1;
+    if (!remote && !is_local)
+        return lq_fail(err, LQ_E_DENIED, "it is on another machine");
+    lq_method_offer(exchange);
+
+    int rc = lq_method_confirm(exchange, err) < 0 ? -1 : converse(&state, err);
+
+    lq_buf_free(&state.path);
+    lq_buf_free(&state.suffix);
     return rc;
+}
+
+int lq_prove_fs(lq_exchange *exchange, lq_error *err)
+{
+    return prove(exchange, false, err);
+}
+
+int lq_prove_fs_remote(lq_exchange *exchange, lq_error *err)
+{
+    return prove(exchange, true, err);
 }

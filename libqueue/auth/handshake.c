@@ -1,6 +1,7 @@
 /* The exchange that opens every command: policy, authentication, key, permission. */
 #include <openssl/evp.h>
 #include <openssl/rand.h>
+#include <stdlib.h>
 
 #include "auth/keys.h"
 #include "auth/peer.h"
@@ -18,7 +19,7 @@ typedef struct {
     lq_request *request;
     const lq_ad *answer;
     lq_session session;
-    lq_buf reasons; /* why each method failed */
+    const lq_method *method; /* the last that was run */
 } handshake;
 
 static const lq_ad *ask(lq_peer *peer, lq_stream *stream, int command, lq_buf *ad)
@@ -61,6 +62,8 @@ int lq_handshake_resume(lq_peer *peer, lq_stream *stream, int command, lq_error 
     if (answer && !says(answer, "ReturnCode", "AUTHORIZED"))
         return 0;
     lq_stream_secure(stream, peer->session.key);
+    if (answer)
+        lq_trace("our session is resumed");
     return lq_stream_check(stream, err) < 0 ? lq_fail_prefix(err, "while resuming the session") : 1;
 }
 
@@ -89,8 +92,15 @@ static int propose(handshake *state, const char *point, lq_error *err)
     lq_add_line(&ad, "NewSession = \"YES\"");
     lq_add_line(&ad, "Enact = \"NO\"");
     lq_add_line(&ad, "SessionDuration = \"%d\"", SESSION_SECONDS);
-    if ((state->answer = ask(state->peer, state->stream, state->request->command, &ad)))
+    lq_trace("we propose authentication %s, encryption %s, integrity %s, methods %s", lq_level_name(wanted),
+             lq_level_name(policy->encryption), lq_level_name(policy->integrity), policy->configured);
+    if ((state->answer = ask(state->peer, state->stream, state->request->command, &ad))) {
+        lq_trace("%s answers authentication %s, methods %s",
+                 lq_reply_text(state->answer, "RemoteVersion").ptr,
+                 lq_reply_text(state->answer, "Authentication").ptr,
+                 lq_reply_text(state->answer, "AuthMethodsList").ptr);
         return 0;
+    }
     if (state->stream->closed_by_peer)
         return lq_fail(err, LQ_E_NETWORK,
                        "it closed the connection at the start of the handshake: it is not running, or its "
@@ -102,46 +112,69 @@ static int propose(handshake *state, const char *point, lq_error *err)
     return lq_fail_prefix(err, "at the start of the handshake");
 }
 
-/* Run the daemon's choices until one works or none is left. False if we had none in common to start with. */
-static bool try_methods(handshake *state)
+static void note_failure(lq_request *request, const lq_method *method, const char *why)
 {
-    const lq_policy *policy = &state->peer->policy;
-    const lq_exchange exchange = { state->peer->config, state->stream, state->peer->address.sock,
-                                   state->answer };
-    lq_str common = lq_reply_text(state->answer, "AuthMethodsList");
-    int64_t left = 0;
-    lq_error why;
-
-    for (size_t i = 0; i < policy->count; i++)
-        if (lq_list_has(common, lq_str_of(policy->methods[i]->name)))
-            left |= policy->methods[i]->bit;
-        else
-            lq_buf_printf(&state->reasons, "; %s: it does not offer that", policy->methods[i]->name);
-
-    bool in_common = left != 0;
-
-    while (!state->session.authenticated) {
-        lq_send_int(state->stream, left);
-
-        int64_t chosen = lq_receive_int(state->stream);
-        size_t i = 0;
-
-        while (i < policy->count && policy->methods[i]->bit != (chosen & left ? chosen : 0))
-            i++;
-        if (i == policy->count)
-            break;
-        left &= ~chosen;
-        state->session.authenticated = policy->methods[i]->prove(&exchange, &why) == 0;
-        if (!state->session.authenticated)
-            lq_buf_printf(&state->reasons, "; %s: %s", policy->methods[i]->name, why.message);
-    }
-    return in_common;
+    lq_trace("%s: %s", method->name, why);
+    request->tried |= method->bit;
+    lq_buf_printf(&request->reasons, "; %s: %s", method->name, why);
 }
 
-static int explain(handshake *state, lq_error *err)
+/* The daemon lists the methods that we have in common, in the order that it prefers. */
+static const lq_method *next_method(const handshake *state)
 {
+    const lq_policy *policy = &state->peer->policy;
+
+    for (lq_str rest = lq_reply_text(state->answer, "AuthMethodsList"), word;
+         lq_str_next_item(&rest, ", ", &word);)
+        for (size_t i = 0; i < policy->count; i++)
+            if (!(state->request->tried & policy->methods[i]->bit) &&
+                lq_list_has(lq_str_of(policy->methods[i]->spellings), word))
+                return policy->methods[i];
+    return NULL;
+}
+
+static void try_methods(handshake *state)
+{
+    lq_exchange exchange = { state->peer->config, state->stream, &state->peer->address, state->answer,
+                             state->request->needs_name };
+    lq_stream *stream = state->stream;
+    lq_error why;
+
+    while (!stream->failed && (state->method = next_method(state))) {
+        lq_trace("trying %s", state->method->name);
+        exchange.bit = state->method->bit;
+
+        int rc = state->method->prove(&exchange, &why);
+
+        /* A number follows success: whether a key for the older ciphers is coming. */
+        if (rc == 0 && lq_receive_int(stream) != 0)
+            lq_stream_fail(stream, LQ_E_NETWORK, "it wants a kind of key that is not supported");
+        if (lq_stream_check(stream, &why) == 0 && rc == 0) {
+            state->session.authenticated = true;
+            return;
+        }
+        note_failure(state->request, state->method, why.message);
+        if (lq_may_wait(&why) < 0)
+            lq_stream_fail(stream, why.code, "%s", why.message);
+    }
+    state->request->declined = exchange.declined;
+}
+
+static int explain(const handshake *state, lq_error *err)
+{
+    const lq_policy *policy = &state->peer->policy;
+    lq_buf *reasons = &state->request->reasons;
+    size_t left_out = 0;
+
+    for (size_t i = 0; i < policy->count; i++)
+        if (!(state->request->tried & policy->methods[i]->bit))
+            lq_buf_printf(reasons, "%s%s", left_out++ > 0 ? ", " : "; ", policy->methods[i]->name);
+    if (left_out > 0)
+        lq_buf_printf(reasons, ": it does not offer %s", left_out > 1 ? "those" : "that");
+    if (left_out == policy->count)
+        lq_buf_text(reasons, "; ask its administrator what to put in SEC_CLIENT_AUTHENTICATION_METHODS");
     return lq_fail(err, LQ_E_DENIED, "cannot authenticate: %s",
-                   state->reasons.len > 2 ? lq_buf_cstr(&state->reasons) + 2 : "it chose no method of ours");
+                   reasons->failed ? "out of memory" : lq_buf_cstr(reasons) + 2);
 }
 
 static int authenticate(handshake *state, lq_error *err)
@@ -151,19 +184,21 @@ static int authenticate(handshake *state, lq_error *err)
 
     if (!says(state->answer, "Authentication", "YES"))
         return required ? lq_fail(err, LQ_E_DENIED, "it will not authenticate us, and that is required") : 0;
-
-    bool in_common = try_methods(state);
-
-    if (state->session.authenticated && lq_receive_int(stream) != 0)
-        lq_stream_fail(stream, LQ_E_NETWORK, "it wants a kind of key that is not supported");
-    /* With no method in common it hangs up. */
-    if ((in_common || !stream->closed_by_peer) && lq_stream_check(stream, err) < 0)
-        return lq_fail_prefix(err, "while authenticating");
+    try_methods(state);
+    if (lq_stream_check(stream, err) < 0)
+        return lq_fail_prefix(err, "while authenticating with %s", state->method->name);
     if (state->session.authenticated)
         return 0;
     lq_attr_bool(lq_ad_find(state->answer, "AuthRequired"), &daemon_requires);
     state->request->may_go_anonymous = !required && !daemon_requires;
-    return state->request->may_go_anonymous ? 0 : explain(state, err);
+    /* We offer nothing more, and it chooses nothing. */
+    lq_send_int(stream, 0);
+    if (!state->request->may_go_anonymous) {
+        lq_stream_flush(stream);
+        return explain(state, err);
+    }
+    lq_receive_int(stream);
+    return 0;
 }
 
 /* Once both sides have offered a key the stream is encrypted, whatever the answer says about that. */
@@ -179,27 +214,45 @@ static int secure(handshake *state, EVP_PKEY *ours, lq_error *err)
     return 0;
 }
 
+static void keep_session(handshake *state, const lq_ad *result)
+{
+    lq_session *session = &state->session;
+    long seconds = strtol(lq_reply_text(state->answer, "SessionDuration").ptr, NULL, 10);
+
+    session->id = lq_reply_text(result, "Sid").ptr;
+    session->commands = lq_reply_text(result, "ValidCommands");
+    session->ends_ms =
+        lq_now_ms() + 1000 * (seconds >= 0 && seconds < SESSION_SECONDS ? seconds : SESSION_SECONDS);
+    if (state->stream->sender.context && session->id[0] && !strpbrk(session->id, "\"\\"))
+        state->peer->session = *session;
+}
+
 static int get_permission(handshake *state, lq_error *err)
 {
     const lq_ad *result = lq_receive_ad(state->stream, state->peer->store);
+    const char *method = state->session.authenticated ? state->method->name : "no method";
 
-    if (!result && state->request->may_go_anonymous)
+    if (!result && state->request->may_go_anonymous && state->stream->closed_by_peer)
         return explain(state, err);
-    if (lq_stream_check(state->stream, err) < 0)
-        return lq_fail_prefix(err, "at the end of the handshake");
     state->request->may_go_anonymous = false;
-    if (!says(result, "ReturnCode", "AUTHORIZED")) {
-        lq_str user = lq_reply_text(result, "User");
-
-        return lq_fail(err, LQ_E_DENIED, "permission denied to %s%s",
-                       user.len > 0 ? user.ptr : "an unauthenticated user",
-                       state->session.authenticated ? "" : lq_buf_cstr(&state->reasons));
+    if (lq_stream_check(state->stream, err) < 0) {
+        /* This is all that it says to an identity that its map file lacks. */
+        if (state->stream->closed_by_peer && state->session.authenticated && state->request->needs_name)
+            return lq_fail_prefix(err, "after %s, which it may not have mapped to a user", method);
+        return lq_fail_prefix(err, "at the end of the handshake");
     }
-    state->session.id = lq_reply_text(result, "Sid").ptr;
-    state->session.ends_ms = lq_now_ms() + SESSION_SECONDS * 1000;
-    state->session.commands = lq_reply_text(result, "ValidCommands");
-    if (state->stream->sender.context && state->session.id[0] && !strpbrk(state->session.id, "\"\\"))
-        state->peer->session = state->session;
+
+    const char *user = lq_reply_text(result, "User").ptr;
+
+    user = user[0] ? user : "an unauthenticated user";
+    lq_trace("%s: %s, by %s; the connection is %s", lq_reply_text(result, "ReturnCode").ptr, user, method,
+             state->stream->sender.context ? "encrypted" : "not encrypted");
+    if (!says(result, "ReturnCode", "AUTHORIZED"))
+        return lq_fail(
+            err, LQ_E_DENIED,
+            "permission denied to %s (by %s); its ALLOW settings or a token's limits exclude this%s", user,
+            method, lq_buf_cstr(&state->request->reasons));
+    keep_session(state, result);
     return 0;
 }
 
@@ -217,6 +270,5 @@ int lq_handshake(lq_peer *peer, lq_stream *stream, lq_request *request, lq_error
         rc = get_permission(&state, err);
     EVP_PKEY_free(ours);
     OPENSSL_cleanse(state.session.key, LQ_KEY_SIZE);
-    lq_buf_free(&state.reasons);
     return rc;
 }

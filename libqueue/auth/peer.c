@@ -6,6 +6,7 @@
 
 #include "cedar/trace.h"
 #include "cedar/wait.h"
+#include "queue/cancel.h"
 
 enum { SHARED_PORT_CONNECT = 75, DEFAULT_TIMEOUT = 20, MAX_TIMEOUT = 86400 };
 
@@ -114,7 +115,7 @@ static lq_stream *negotiate(lq_peer *peer, lq_request *request, lq_error *err)
 {
     lq_stream *stream = dial(peer, err);
 
-    peer->hung_up = false;
+    peer->hung_up = request->declined = false;
     if (stream && lq_handshake(peer, stream, request, err) == 0)
         return stream;
     peer->hung_up = stream && stream->closed_by_peer;
@@ -143,12 +144,13 @@ static lq_stream *open_command(lq_peer *peer, lq_request *request, lq_error *err
         lq_trace("it no longer knows our session");
         peer->session.id = NULL;
     }
-    stream = negotiate(peer, request, err);
+    do
+        stream = negotiate(peer, request, err);
+    while (!stream && request->declined);
     /* HTCondor 23 hangs up when authentication fails, even where it was only preferred. */
     if (!stream && request->may_go_anonymous) {
         request->authentication = LQ_NEVER;
-        if (!(stream = negotiate(peer, request, &ignored)))
-            lq_may_wait(err);
+        stream = negotiate(peer, request, &ignored);
     }
     return stream;
 }
@@ -159,16 +161,21 @@ static lq_stream *open_wherever(lq_peer *peer, lq_request request, lq_error *err
     lq_request first = request;
     lq_stream *stream = open_command(peer, &first, err);
 
-    if (stream || err->code != LQ_E_NETWORK || !peer->find_again || !peer->find_again(peer))
-        return stream;
-    lq_trace("the %s has moved to %s", peer->kind, peer->address_text);
-    return open_command(peer, &request, err);
+    if (!stream && err->code == LQ_E_NETWORK && peer->find_again && peer->find_again(peer)) {
+        lq_trace("the %s has moved to %s", peer->kind, peer->address_text);
+        stream = open_command(peer, &request, err);
+    }
+    lq_buf_free(&first.reasons);
+    lq_buf_free(&request.reasons);
+    if (!stream)
+        lq_cancel_check(err);
+    return stream;
 }
 
 lq_stream *lq_peer_command(lq_peer *peer, int command, bool identify, lq_error *err)
 {
     const lq_policy *policy = &peer->policy;
-    lq_request request = { command, identify ? LQ_REQUIRED : policy->authentication, false };
+    lq_request request = { command, identify ? LQ_REQUIRED : policy->authentication, identify };
     lq_stream *stream = NULL;
 
     lq_trace("command %d to the %s at %s", command, peer->kind, peer->address_text);
@@ -176,7 +183,8 @@ lq_stream *lq_peer_command(lq_peer *peer, int command, bool identify, lq_error *
         lq_fail(err, LQ_E_DENIED, "this needs authentication, which SEC_CLIENT_AUTHENTICATION forbids");
     else if (policy->count == 0 && request.authentication == LQ_REQUIRED)
         lq_fail(err, LQ_E_DENIED,
-                "cannot authenticate: no configured method (%s) is supported; use FS or IDTOKENS",
+                "cannot authenticate: no configured method (%s) is supported; set "
+                "SEC_CLIENT_AUTHENTICATION_METHODS",
                 policy->configured);
     else
         stream = open_wherever(peer, request, err);

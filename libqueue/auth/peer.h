@@ -51,6 +51,12 @@ int lq_peer_check(const lq_peer *peer, const lq_stream *stream, lq_error *err);
 typedef struct {
     int command;
     lq_level authentication;
+    bool needs_name;
+
+    /* These carry over to a further connection for the same command. */
+    int64_t tried;         /* the methods' bits */
+    lq_buf reasons;        /* why each failed; the caller frees it */
+    bool declined;         /* out: the daemon gave up at a method that it had offered */
     bool may_go_anonymous; /* out: authentication failed, and neither side insists on it */
 } lq_request;
 

@@ -3,9 +3,18 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#define DEFAULT_METHODS "FS,IDTOKENS,KERBEROS,SCITOKENS,SSL"
+
 static const lq_method methods[] = {
+    { "CLAIMTOBE", "CLAIMTOBE", 2, lq_prove_claim },
     { "FS", "FS", 4, lq_prove_fs },
+    { "FS_REMOTE", "FS_REMOTE", 8, lq_prove_fs_remote },
+    { "KERBEROS", "KERBEROS", 64, lq_prove_kerberos },
+    { "ANONYMOUS", "ANONYMOUS", 128, lq_prove_anonymous },
+    { "SSL", "SSL", 256, lq_prove_ssl },
+    { "MUNGE", "MUNGE", 1024, lq_prove_munge },
     { "TOKEN", "IDTOKENS IDTOKEN TOKENS TOKEN", 2048, lq_prove_token },
+    { "SCITOKENS", "SCITOKENS SCITOKEN", 4096, lq_prove_scitoken },
 };
 
 /* HTCondor looks at the first letter only, and takes yes and no as well. */
@@ -62,7 +71,7 @@ int lq_policy_load(lq_policy *policy, lq_config *config, lq_error *err)
     if (read_level(config, "AUTHENTICATION", &policy->authentication, err) < 0 ||
         read_level(config, "ENCRYPTION", &policy->encryption, err) < 0 ||
         read_level(config, "INTEGRITY", &policy->integrity, err) < 0 ||
-        read_setting(config, "AUTHENTICATION_METHODS", "FS, IDTOKENS", &policy->configured, err) < 0 ||
+        read_setting(config, "AUTHENTICATION_METHODS", DEFAULT_METHODS, &policy->configured, err) < 0 ||
         read_setting(config, "CRYPTO_METHODS", "AES", &ciphers, err) < 0)
         return -1;
     if (!lq_list_has(lq_str_of(ciphers), LQ_STR("AES")))
@@ -71,7 +80,7 @@ int lq_policy_load(lq_policy *policy, lq_config *config, lq_error *err)
                        "supported",
                        ciphers);
     policy->count = 0;
-    for (lq_str rest = lq_str_of(policy->configured), word; lq_str_next_item(&rest, ", \t", &word);)
+    for (lq_str rest = lq_str_of(policy->configured), word; lq_str_next_item(&rest, ", \t\n", &word);)
         for (size_t i = 0; i < LQ_COUNT(methods); i++)
             if (!(taken & methods[i].bit) && lq_list_has(lq_str_of(methods[i].spellings), word)) {
                 taken |= methods[i].bit;

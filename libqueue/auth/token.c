@@ -5,8 +5,9 @@
 #include "auth/keys.h"
 #include "auth/method.h"
 #include "auth/tokenfile.h"
+#include "cedar/trace.h"
 
-enum { NONCE_SIZE = 256, PROOF_SIZE = 20, MAX_FIELD = 4096 };
+enum { NONCE_SIZE = 256, PROOF_SIZE = 20 };
 
 typedef struct {
     lq_token token;
@@ -25,25 +26,10 @@ static void put_name(lq_stream *stream, lq_str name)
     lq_put_string(stream, name);
 }
 
-static void put_block(lq_stream *stream, const void *bytes, size_t len)
-{
-    lq_put_int(stream, (int64_t)len);
-    lq_put_bytes(stream, bytes, len);
-}
-
 static void get_name(lq_stream *stream, lq_buf *name)
 {
     lq_get_int(stream);
     lq_buf_str(name, lq_get_string(stream));
-}
-
-static void get_block(lq_stream *stream, lq_buf *block)
-{
-    int64_t len = lq_get_int(stream);
-    const char *bytes = len > 0 && len <= MAX_FIELD ? lq_get_bytes(stream, (size_t)len) : NULL;
-
-    if (bytes)
-        lq_buf_add(block, bytes, (size_t)len);
 }
 
 static void get_challenge(lq_stream *stream, challenge *got)
@@ -52,9 +38,9 @@ static void get_challenge(lq_stream *stream, challenge *got)
     if (got->status == 0) {
         get_name(stream, &got->subject);
         get_name(stream, &got->server);
-        get_block(stream, &got->our_nonce);
-        get_block(stream, &got->nonce);
-        get_block(stream, &got->proof);
+        lq_get_block(stream, &got->our_nonce);
+        lq_get_block(stream, &got->nonce);
+        lq_get_block(stream, &got->proof);
     }
     lq_get_end(stream);
 }
@@ -105,31 +91,39 @@ static int prepare(secrets *ours, const lq_exchange *exchange, lq_error *err)
     return 0;
 }
 
-int lq_prove_token(const lq_exchange *exchange, lq_error *err)
+static int converse(lq_exchange *exchange, secrets *ours, challenge *got, lq_error *err)
 {
     lq_stream *stream = exchange->stream;
+    uint8_t proof[PROOF_SIZE] = { 0 };
+
+    lq_trace("using the token of %s in %s", lq_buf_cstr(&ours->token.subject),
+             lq_buf_cstr(&ours->token.file));
+    lq_method_offer(exchange);
+    lq_put_int(stream, 0);
+    put_name(stream, lq_buf_view(&ours->token.subject));
+    lq_put_string(stream, lq_buf_view(&ours->token.body));
+    lq_put_block(stream, ours->nonce, NONCE_SIZE);
+    lq_put_end(stream);
+    if (lq_method_confirm(exchange, err) < 0)
+        return -1;
+    get_challenge(stream, got);
+
+    int rc = lq_stream_check(stream, err) < 0 ? -1 : answer(proof, ours, got, err);
+
+    /* After a failure the message keeps its shape, with empty fields. */
+    lq_put_int(stream, rc);
+    put_name(stream, rc < 0 ? LQ_STR("") : lq_buf_view(&ours->token.subject));
+    lq_put_block(stream, got->nonce.data, rc < 0 ? 0 : NONCE_SIZE);
+    lq_put_block(stream, proof, rc < 0 ? 0 : PROOF_SIZE);
+    lq_put_end(stream);
+    return rc;
+}
+
+int lq_prove_token(lq_exchange *exchange, lq_error *err)
+{
     secrets ours = { 0 };
     challenge got = { 0 };
-    uint8_t proof[PROOF_SIZE] = { 0 };
-    int rc = prepare(&ours, exchange, err);
-
-    /* After a failure the messages keep their shape, with empty fields. */
-    lq_put_int(stream, rc);
-    put_name(stream, rc < 0 ? LQ_STR("") : lq_buf_view(&ours.token.subject));
-    lq_put_string(stream, rc < 0 ? LQ_STR("") : lq_buf_view(&ours.token.body));
-    put_block(stream, ours.nonce, rc < 0 ? 0 : NONCE_SIZE);
-    lq_put_end(stream);
-
-    get_challenge(stream, &got);
-    if (rc == 0)
-        rc = lq_stream_check(stream, err) < 0 ? -1 : answer(proof, &ours, &got, err);
-
-    lq_put_int(stream, rc);
-    put_name(stream, rc < 0 ? LQ_STR("") : lq_buf_view(&ours.token.subject));
-    put_block(stream, got.nonce.data, rc < 0 ? 0 : NONCE_SIZE);
-    put_block(stream, proof, rc < 0 ? 0 : PROOF_SIZE);
-    lq_put_end(stream);
-
+    int rc = prepare(&ours, exchange, err) < 0 ? -1 : converse(exchange, &ours, &got, err);
     lq_buf *fields[] = { &got.subject, &got.server, &got.our_nonce, &got.nonce, &got.proof };
 
     for (size_t i = 0; i < LQ_COUNT(fields); i++)

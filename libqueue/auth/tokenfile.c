@@ -7,11 +7,10 @@
 #include <unistd.h>
 
 #include "auth/keys.h"
-#include "auth/policy.h"
-#include "config/builtin.h"
+#include "auth/method.h"
 #include "util/folder.h"
 
-enum { MAX_FILE = 1 << 20, MAX_NOTES = 600 };
+enum { MAX_FILE = 1 << 20, MAX_NOTES = 300 };
 
 typedef struct {
     lq_token *token;
@@ -41,12 +40,18 @@ static const char *claim(const cJSON *json, const char *name)
     return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, name));
 }
 
+static bool has_expired(const cJSON *payload)
+{
+    const cJSON *expiry = cJSON_GetObjectItemCaseSensitive(payload, "exp");
+
+    return cJSON_IsNumber(expiry) && cJSON_GetNumberValue(expiry) <= (double)time(NULL);
+}
+
 /* The token's subject, or NULL and why it will not do. The daemon would not say. */
 static const char *judge(const search *state, const cJSON *header, const cJSON *payload, lq_error *why)
 {
     const char *key = claim(header, "kid"), *issuer = claim(payload, "iss");
     const char *subject = claim(payload, "sub") ? claim(payload, "sub") : claim(payload, "jti");
-    const cJSON *expiry = cJSON_GetObjectItemCaseSensitive(payload, "exp");
 
     if (!key || !issuer || !subject)
         lq_fail(why, LQ_E_DENIED, "is not an HTCondor token");
@@ -54,7 +59,7 @@ static const char *judge(const search *state, const cJSON *header, const cJSON *
         lq_fail(why, LQ_E_DENIED, "is from %s, not %s", issuer, state->issuer.ptr);
     else if (state->keys.len > 0 && !lq_list_has(state->keys, lq_str_of(key)))
         lq_fail(why, LQ_E_DENIED, "is signed with the key %s, which it lacks", key);
-    else if (cJSON_IsNumber(expiry) && cJSON_GetNumberValue(expiry) <= (double)time(NULL))
+    else if (has_expired(payload))
         lq_fail(why, LQ_E_DENIED, "has expired");
     else
         return subject;
@@ -123,23 +128,6 @@ static bool search_file(search *state, const char *path)
     return found;
 }
 
-static int find_folder(lq_config *config, lq_buf *out, lq_error *err)
-{
-    const char *folder;
-
-    if (lq_config_string(config, "SEC_TOKEN_DIRECTORY", &folder, err) < 0)
-        return -1;
-    if (!folder && geteuid() != 0)
-        lq_detect_home_of(NULL, out);
-    if (!folder && out->len == 0 && lq_config_string(config, "SEC_TOKEN_SYSTEM_DIRECTORY", &folder, err) < 0)
-        return -1;
-    if (!folder && out->len == 0)
-        return lq_fail(err, LQ_E_DENIED, "SEC_TOKEN_DIRECTORY is not set");
-    lq_buf_text(out, folder ? folder : "/.condor/tokens.d");
-    lq_buf_cstr(out);
-    return lq_buf_check(out, err);
-}
-
 int lq_token_find(lq_token *token, lq_config *config, lq_str issuer, lq_str keys, lq_error *err)
 {
     search state = { .token = token, .issuer = issuer, .keys = keys };
@@ -148,14 +136,16 @@ int lq_token_find(lq_token *token, lq_config *config, lq_str issuer, lq_str keys
     lq_texts paths = { 0 };
     const char *exclude;
     bool found = false;
-    int rc = find_folder(config, &folder, err);
+    int rc =
+        lq_own_path(config, "SEC_TOKEN_DIRECTORY", "tokens.d", "SEC_TOKEN_SYSTEM_DIRECTORY", &folder, err);
 
     if (rc == 0 && (rc = lq_config_string(config, "LOCAL_CONFIG_DIR_EXCLUDE_REGEXP", &exclude, err)) == 0)
         rc = lq_folder_list(folder.data, exclude, &arena, &paths, err);
     for (size_t i = 0; rc == 0 && !found && i < paths.count; i++)
         found = search_file(&state, paths.items[i]);
     if (rc == 0 && !found && state.notes.len == 0)
-        rc = lq_fail(err, LQ_E_DENIED, "there is no token in %s", folder.data);
+        rc =
+            lq_fail(err, LQ_E_DENIED, "there is no token in %s (condor_token_request gets one)", folder.data);
     else if (rc == 0 && !found)
         rc = lq_fail(err, LQ_E_DENIED, "no token in %s will do (%s)", folder.data, lq_buf_cstr(&state.notes));
     else if (rc == 0 && (token->body.failed || token->subject.failed))
@@ -165,4 +155,74 @@ int lq_token_find(lq_token *token, lq_config *config, lq_str issuer, lq_str keys
     lq_arena_free(&arena);
     lq_buf_free(&folder);
     return rc;
+}
+
+/* 1 if the text holds a token, or 0. */
+static int take_bearer(lq_token *token, lq_str text)
+{
+    for (lq_str line; token->signature.len == 0 && lq_str_next_line(&text, &line);)
+        if ((line = lq_str_trim(line)).len > 0 && line.ptr[0] != '#')
+            lq_buf_str(&token->signature, line);
+    return token->signature.len > 0;
+}
+
+/* A file that nobody named counts only if it is ours: anyone can make one in /tmp. */
+static int read_bearer(lq_token *token, const char *place, bool named, lq_error *err)
+{
+    struct stat status;
+    lq_buf text = { 0 };
+
+    if (!place)
+        return 0;
+    token->file.len = 0;
+    lq_buf_text(&token->file, place);
+    if (!named)
+        lq_buf_printf(&token->file, "/bt_u%u", geteuid());
+
+    const char *path = lq_buf_cstr(&token->file);
+
+    if (!named && (stat(path, &status) < 0 || status.st_uid != geteuid()))
+        return 0;
+
+    int rc = lq_buf_read_text(&text, path, MAX_FILE, err) < 0 ? -1 : take_bearer(token, lq_buf_view(&text));
+
+    lq_secret_free(&text);
+    return rc == 0 && named ? lq_fail(err, LQ_E_DENIED, "%s holds no token", path) : rc;
+}
+
+static int discover_bearer(lq_token *token, const char *configured, lq_error *err)
+{
+    const char *text = getenv("BEARER_TOKEN"), *file = getenv("BEARER_TOKEN_FILE");
+    int found = read_bearer(token, configured, true, err);
+
+    if (found == 0 && text && (found = take_bearer(token, lq_str_of(text))))
+        lq_buf_text(&token->file, "$BEARER_TOKEN");
+    if (found == 0 && file && access(file, F_OK) == 0)
+        found = read_bearer(token, file, true, err);
+    if (found == 0)
+        found = read_bearer(token, getenv("XDG_RUNTIME_DIR"), false, err);
+    if (found == 0)
+        found = read_bearer(token, "/tmp", false, err);
+    return found == 0 ? lq_fail(err, LQ_E_DENIED, "there is no token (BEARER_TOKEN_FILE names one)") : found;
+}
+
+int lq_bearer_token_find(lq_token *token, lq_config *config, lq_error *err)
+{
+    const char *configured;
+    lq_str part = LQ_STR("");
+
+    if (lq_config_string(config, "SCITOKENS_FILE", &configured, err) < 0 ||
+        discover_bearer(token, configured, err) < 0)
+        return -1;
+
+    lq_str rest = lq_buf_view(&token->signature);
+
+    for (int i = 0; i < 2; i++)
+        lq_str_next_item(&rest, ".", &part);
+
+    cJSON *payload = decode(part);
+    bool expired = has_expired(payload);
+
+    cJSON_Delete(payload);
+    return expired ? lq_fail(err, LQ_E_DENIED, "the token in %s has expired", lq_buf_cstr(&token->file)) : 0;
 }

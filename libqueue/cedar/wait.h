@@ -13,4 +13,12 @@ int lq_may_wait(lq_error *err);
 /* As poll: how many are ready, 0 when the time ran out, or -1 for the causes of lq_may_wait. */
 int lq_wait(struct pollfd *watched, size_t count, int timeout_ms, lq_error *err);
 
+typedef void lq_task(void *argument);
+
+/*
+ * Wait for work that cannot be interrupted. It runs on another thread, so it may touch only its argument.
+ * After a failure the argument is no longer the caller's: it is discarded whenever the work ends.
+ */
+int lq_wait_for_call(lq_task *work, lq_task *discard, void *argument, int timeout_ms, lq_error *err);
+
 #endif

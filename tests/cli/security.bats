@@ -67,7 +67,7 @@ setup() {
 @test "a read-only token reads and does not write" {
     run -1 with_tokens "$(pool_token "$USER1" -authz READ)" summary "${query[@]}" "${edit[@]}"
     assert_line "Owner = \"$USER1\""
-    assert_line --regexp "^denied: .*permission denied to $USER1@pool.test$"
+    assert_line --regexp "^denied: .*permission denied to $USER1@pool.test .by TOKEN."
 }
 
 @test "with no way to authenticate we can still read, unless our settings forbid that" {
@@ -80,8 +80,10 @@ setup() {
 }
 
 @test "settings that we cannot meet are named" {
-    run -1 as_user1 _CONDOR_SEC_CLIENT_AUTHENTICATION_METHODS=KERBEROS probe "${edit[@]}"
-    assert_output --partial 'no configured method (KERBEROS) is supported'
+    run -1 as_user1 _CONDOR_SEC_CLIENT_AUTHENTICATION_METHODS=PASSWORD probe "${edit[@]}"
+    assert_output --partial 'no configured method (PASSWORD) is supported'
+    run -1 as_user1 _CONDOR_SEC_CLIENT_AUTHENTICATION_METHODS=KERBEROS,SSL probe "${edit[@]}"
+    assert_output --partial 'KERBEROS, SSL: it does not offer those; ask its administrator'
     as_user1 _CONDOR_SEC_CLIENT_AUTHENTICATION_METHODS=KERBEROS probe "${query[@]}"
     run -1 as_user1 _CONDOR_SEC_CLIENT_AUTHENTICATION=NEVER probe "${edit[@]}"
     assert_output --partial 'SEC_CLIENT_AUTHENTICATION forbids'

@@ -2,9 +2,12 @@
  * Drives queue/client.h from the command line: probe STEP..., with the steps of the table below.
  * "-" stands for an argument that is left out. The first failure is printed as "CODE: message".
  */
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "queue/cancel.h"
 #include "queue/pool.h"
 
 typedef struct {
@@ -75,6 +78,84 @@ static int set_pool(probe *p, char **args)
 static int set_flags(probe *p, char **args)
 {
     p->flags = (unsigned)strtoul(args[0], NULL, 10);
+    return 0;
+}
+
+static void show_step(void *context, const char *line)
+{
+    fprintf(context, "%s\n", line);
+}
+
+static int set_debug(probe *p, char **args)
+{
+    (void)p;
+    (void)args;
+    lq_trace_to(show_step, stderr);
+    return 0;
+}
+
+static int set_limit(probe *p, char **args)
+{
+    (void)p;
+    lq_limit_waits((int)strtol(args[0], NULL, 10));
+    return 0;
+}
+
+static void cancel(int number)
+{
+    (void)number;
+    lq_cancel(true); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it only sets a flag */
+}
+
+/* Write our process id to a file, for whoever is to cancel us with SIGUSR1. */
+static int await_cancel(probe *p, char **args)
+{
+    FILE *file = fopen(args[0], "we");
+
+    signal(SIGUSR1, cancel);
+    if (file)
+        fprintf(file, "%d\n", getpid());
+    return file && fclose(file) == 0 ? 0 : lq_fail(&p->err, LQ_E_FAILED, "cannot write %s", args[0]);
+}
+
+/* Say "paused", and go on after a line of input. */
+static int pause_for_input(probe *p, char **args)
+{
+    char line[2];
+
+    (void)args;
+    lq_queue_close(p->queue);
+    p->queue = NULL;
+    puts("paused");
+    fflush(stdout);
+    return fgets(line, sizeof line, stdin) ? 0 : lq_fail(&p->err, LQ_E_FAILED, "no more input");
+}
+
+static int load(probe *p, char **args)
+{
+    return lq_ads_load(p->store, args[0], LQ_FORM_AUTO, NULL, &p->ads, &p->err);
+}
+
+/* Take the schedd of the first ad of this kind. */
+static int choose_schedd(probe *p, char **args)
+{
+    lq_ad_kind kind = strcmp(args[0], "submitter") == 0 ? LQ_SUBMITTER_ADS : LQ_SCHEDD_ADS;
+    const lq_query query = { .projection = &(lq_names){ 0 } };
+
+    if (lq_pool_ads(p->config, p->pool, kind, &query, p->store, &p->ads, &p->err) < 0)
+        return -1;
+    if (p->ads.count == 0)
+        return lq_fail(&p->err, LQ_E_NO_MATCH, "there is no such ad");
+    p->ads.count = 0;
+    return (p->schedd = lq_schedd_from_ad(p->config, p->ads.items[0], &p->err)) ? 0 : -1;
+}
+
+static int describe(probe *p, char **args)
+{
+    const char *version = lq_schedd_version(p->schedd);
+
+    (void)args;
+    printf("%s\n%s\n%s\n", lq_schedd_name(p->schedd), lq_schedd_address(p->schedd), version ? version : "-");
     return 0;
 }
 
@@ -174,6 +255,13 @@ static const struct step {
     { "-name", 1, false, set_name },
     { "-pool", 1, false, set_pool },
     { "-flags", 1, false, set_flags },
+    { "-debug", 0, false, set_debug },
+    { "-limit", 1, false, set_limit },     /* MILLISECONDS */
+    { "-cancel", 1, false, await_cancel }, /* FILE */
+    { "pause", 0, false, pause_for_input },
+    { "load", 1, false, load },             /* FILE or URL */
+    { "from-ad", 1, false, choose_schedd }, /* schedd or submitter */
+    { "describe", 0, true, describe },
     { "slots", 3, false, get_ads },   /* - CONSTRAINT NAME,... */
     { "clusters", 3, true, get_ads }, /* IDS CONSTRAINT NAME,... */
     { "summary", 0, true, show_summary },
@@ -225,7 +313,7 @@ int main(int argc, char **argv)
     static const char *const codes[] = {
         [LQ_E_FAILED] = "failed",     [LQ_E_MEMORY] = "memory",       [LQ_E_INPUT] = "input",
         [LQ_E_NETWORK] = "network",   [LQ_E_DENIED] = "denied",       [LQ_E_NO_MATCH] = "no match",
-        [LQ_E_CONFLICT] = "conflict", [LQ_E_UNSETTLED] = "unsettled",
+        [LQ_E_CONFLICT] = "conflict", [LQ_E_CANCELLED] = "cancelled", [LQ_E_UNSETTLED] = "unsettled",
     };
     probe p = { 0 };
     bool ok = (p.config = lq_config_load("TOOL", &p.err)) && (p.store = lq_store_new(&p.err)) &&

@@ -80,9 +80,11 @@ static void assert_handshake_fails(test_link *link, const char *required, const 
     assert_non_null(config);
     assert_int_equal(lq_peer_init(&peer, config, "schedd", LQ_STR("127.0.0.1:1"), 0, &err), 0);
     link_hang_up(link->daemon);
-    assert_int_equal(
-        lq_handshake(&peer, link->client, &(lq_request){ 1111, peer.policy.authentication, false }, &err),
-        -1);
+
+    lq_request request = { .command = 1111, .authentication = peer.policy.authentication };
+
+    assert_int_equal(lq_handshake(&peer, link->client, &request, &err), -1);
+    lq_buf_free(&request.reasons);
     if (!strstr(err.message, words))
         fail_msg("\"%s\" lacks \"%s\"", err.message, words);
     assert_null(peer.session.id);
@@ -131,7 +133,7 @@ static void only_an_offered_method_is_run(void **state)
 
         link_send_ad(link.daemon, "ReturnCode = \"AUTHORIZED\"");
         assert_handshake_fails(&link, "_CONDOR_SEC_CLIENT_AUTHENTICATION",
-                               "cannot authenticate: TOKEN: it does not offer that");
+                               "with FS: it offers that but cannot run it");
     }
 }
 
@@ -140,6 +142,7 @@ static void fs_makes_only_proper_folders_and_leaves_none(void **state)
     static const char *const cases[][2] = {
         { "/other", "not named FS_*" },
         { "/FS_XXX/../other", "not named FS_*" },
+        { "/FS_REMOTE_host_1_XXXabc", "not named FS_*" },
         { "/FS_192.0.2.7_9618_XXXabc", "does not name its address" },
         { "/FS_XXXabc", "did not accept the folder" },
         { "/FS_192.0.2.7_9618_XXXabc_", "XXXabc_127.0.0.1:" },
