@@ -164,14 +164,13 @@ static int read_file(lq_reader *reader, lq_form form, lq_error *err)
     return forms[form].read(reader, err);
 }
 
-int lq_ads_read(lq_store *store, const char *path, lq_form form, lq_value_hook *hook, lq_ads *ads,
-                lq_error *err)
+int lq_ads_read_open(lq_store *store, const lq_text_file *file, lq_form form, lq_value_hook *hook,
+                     lq_ads *ads, lq_error *err)
 {
-    lq_reader reader = { .store = store, .hook = hook, .ads = ads };
+    lq_reader reader = { .store = store, .hook = hook, .ads = ads, .file = *file };
     size_t count = ads->count;
 
-    if (lq_reader_open(&reader, path, err) < 0)
-        return -1;
+    reader.rest = lq_buf_view(&reader.window);
 
     int rc = read_file(&reader, form, err);
 
@@ -182,4 +181,12 @@ int lq_ads_read(lq_store *store, const char *path, lq_form form, lq_value_hook *
     }
     lq_reader_close(&reader);
     return rc;
+}
+
+int lq_ads_read(lq_store *store, const char *path, lq_form form, lq_value_hook *hook, lq_ads *ads,
+                lq_error *err)
+{
+    lq_text_file file;
+
+    return lq_text_open(&file, path, err) < 0 ? -1 : lq_ads_read_open(store, &file, form, hook, ads, err);
 }

@@ -120,18 +120,42 @@ static int read_attribute(lq_reader *reader, const bracket_form *form, lq_error 
     return last;
 }
 
-static int read_ad(lq_reader *reader, const bracket_form *form, lq_error *err)
+/* 0 at the end of the ad. With `to_envelope`, 1 on entering the ad that an envelope holds. */
+static int read_attributes(lq_reader *reader, const bracket_form *form, bool to_envelope, lq_error *err)
 {
-    for (int last = 0; last != form->close_ad;) {
+    for (int last = 0, entered; last != form->close_ad;) {
         last = next_visible(reader, form, err);
         if (last <= 0)
             return unexpected(last, "an attribute or ", form->close_ad, err);
         if (last == form->close_ad || last == form->separator)
             reader->rest = lq_str_from(reader->rest, 1);
+        else if (to_envelope && (entered = lq_envelope_open(reader, err)) != 0)
+            return entered;
         else if ((last = read_attribute(reader, form, err)) < 0)
             return -1;
     }
-    return lq_reader_end_ad(reader, err);
+    return 0;
+}
+
+static int read_enveloped(lq_reader *reader, const bracket_form *form, lq_error *err)
+{
+    size_t first = reader->attrs.count;
+
+    if (read_attributes(reader, form, false, err) < 0)
+        return -1;
+
+    size_t end = reader->attrs.count;
+
+    return read_attributes(reader, form, false, err) < 0 ? -1 : lq_envelope_close(reader, first, end, err);
+}
+
+static int read_ad(lq_reader *reader, const bracket_form *form, lq_error *err)
+{
+    int rc = read_attributes(reader, form, !form->is_classad, err);
+
+    if (rc > 0)
+        rc = read_enveloped(reader, form, err);
+    return rc < 0 ? -1 : lq_reader_end_ad(reader, err);
 }
 
 static int read_ads(lq_reader *reader, const bracket_form *form, lq_error *err)

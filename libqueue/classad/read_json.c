@@ -37,6 +37,11 @@ static bool next_string(walk *w, lq_str *raw)
     return true;
 }
 
+static bool is_between(lq_str text, lq_str open, lq_str close)
+{
+    return lq_str_has_caseprefix(text, open) && lq_str_equal(lq_str_from(text, text.len - close.len), close);
+}
+
 static const lq_expr *string_of(walk *w, lq_str value)
 {
     const lq_str open = LQ_STR("\\/Expr("), close = LQ_STR(")\\/");
@@ -44,7 +49,8 @@ static const lq_expr *string_of(walk *w, lq_str value)
 
     if (!next_string(w, &raw))
         return NULL;
-    if (lq_str_has_caseprefix(raw, open) && lq_str_equal(lq_str_from(raw, raw.len - close.len), close)) {
+    if (is_between(raw, open, close) ||
+        (w->reader->is_restd && is_between(value, LQ_STR("/Expr("), LQ_STR(")/")))) {
         lq_str inside = { value.ptr + strlen("/Expr("), value.len - strlen("/Expr()/") };
 
         return lq_expr_parse(w->reader->store, inside, LQ_SYNTAX_NEW, w->err);

@@ -2,11 +2,7 @@
 
 #include <stdlib.h>
 
-int lq_reader_open(lq_reader *reader, const char *path, lq_error *err)
-{
-    reader->rest = lq_buf_view(&reader->window);
-    return lq_text_open(&reader->file, path, err);
-}
+#include "queue/cancel.h"
 
 void lq_reader_close(lq_reader *reader)
 {
@@ -98,7 +94,7 @@ int lq_reader_end_ad(lq_reader *reader, lq_error *err)
     const lq_ad *ad = lq_ad_new(reader->store, reader->attrs.items, reader->attrs.count, err);
 
     reader->attrs.count = 0;
-    return ad && LQ_PUSH(reader->ads, ad) ? 0 : lq_fail_memory(err);
+    return ad && LQ_PUSH(reader->ads, ad) ? lq_cancel_check(err) : lq_fail_memory(err);
 }
 
 static bool is_spelling(const void *item, const void *key)

@@ -26,6 +26,7 @@ typedef struct {
     lq_str rest;        /* the unread end of the window; after a failure it starts at the fault */
     size_t lines_ahead; /* the number of lines before the window */
     bool located;       /* the error names the file already */
+    bool is_restd;      /* it has held an envelope of htcondor-restd */
 
     lq_table spellings;
     lq_spelling *last;
@@ -35,7 +36,10 @@ typedef struct {
 
 enum { LQ_LONGEST_ATTRIBUTE = 1 << 24, LQ_MOST_ATTRIBUTES = 1 << 20, LQ_DEEPEST_VALUE = 100 };
 
-int lq_reader_open(lq_reader *reader, const char *path, lq_error *err);
+/* As lq_ads_read, for a file that is open. It closes it. */
+int lq_ads_read_open(lq_store *store, const lq_text_file *file, lq_form form, lq_value_hook *hook,
+                     lq_ads *ads, lq_error *err);
+
 void lq_reader_close(lq_reader *reader);
 /* Lengthen `rest`, which may move. 1 if it grew, 0 at the end of the file, or -1. */
 int lq_reader_more(lq_reader *reader, lq_error *err);
@@ -86,5 +90,10 @@ int lq_read_xml(lq_reader *reader, lq_error *err);
 
 /* The attribute of a JSON object that has exactly one member. The text ends in a NUL. */
 const lq_attr *lq_json_member(lq_reader *reader, lq_str object, lq_error *err);
+
+/* Before a member of a top-level object: 1 if it is an envelope's ad, which has then been entered. */
+int lq_envelope_open(lq_reader *reader, lq_error *err);
+/* Turn the envelope's other members, those outside [first, end) of `attrs`, into what they stand for. */
+int lq_envelope_close(lq_reader *reader, size_t first, size_t end, lq_error *err);
 
 #endif
