@@ -129,6 +129,11 @@ const lq_default lq_defaults[] = {
     { "INTERACTIVE_SUBMIT_ARGS_OVERRIDE",
       "\"-c 'sleep 180 && while test -d ${_CONDOR_SCRATCH_DIR}/.condor_ssh_to_job_1; do /bin/sleep 3; "
       "done'\"" },
+    { "DEFAULT_JOB_MAX_RETRIES", "2" },
+    { "NICE_USER_ACCOUNTING_GROUP_NAME", "nice-user" },
+    { "CONTAINER_SHARED_FS", "/cvmfs" },
+    { "CRED_MIN_TIME_LEFT", "120" },
+    { "SIGN_S3_URLS", "true" },
     { "SUBMIT_ALLOW_GETENV", "true" },
     { "SUBMIT_GENERATE_CONDOR_C_REQUIREMENTS", "true" },
     { "SUBMIT_GENERATE_CUSTOM_RESOURCE_REQUIREMENTS", "true" },

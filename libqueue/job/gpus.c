@@ -109,6 +109,29 @@ static void print_term(lq_buf *out, const struct term *term)
     lq_buf_printf(out, "%s %s %s", term->property, term->op, term->limit);
 }
 
+static void print_filter(lq_buf *out, const lq_expr *own, bool had_terms, unsigned wanted)
+{
+    if (own)
+        print_own(out, own, had_terms, wanted != 0);
+    for (size_t i = 0; i < LQ_COUNT(terms); i++) {
+        if (wanted >> i & 1) {
+            lq_buf_text(out, out->len > 0 ? " && " : "");
+            print_term(out, &terms[i]);
+        }
+    }
+}
+
+int lq_gpu_filter_generate(lq_view *view, lq_buf *out, lq_error *err)
+{
+    const lq_expr *own = lq_view_find(view, "RequireGPUs");
+    unsigned wanted = 0;
+    int rc = wanted_terms(view, own, &(lq_names){ 0 }, &wanted, err);
+
+    if (rc == 0 && wanted != 0)
+        print_filter(out, own, false, wanted);
+    return rc;
+}
+
 int lq_gpu_filter_rederive(lq_view *view, const lq_names *edited, lq_error *err)
 {
     lq_derived *filter = &view->out->gpu_filter;
@@ -120,15 +143,10 @@ int lq_gpu_filter_rederive(lq_view *view, const lq_names *edited, lq_error *err)
         return -1;
     if (wanted == present)
         return 0;
-    if (own)
-        print_own(&text, own, present != 0, wanted != 0);
+    print_filter(&text, own, present != 0, wanted);
     for (size_t i = 0; i < LQ_COUNT(terms); i++) {
         lq_buf term = { 0 };
 
-        if (wanted >> i & 1) {
-            lq_buf_text(&text, text.len > 0 ? " && " : "");
-            print_term(&text, &terms[i]);
-        }
         if ((wanted ^ present) >> i & 1) {
             print_term(&term, &terms[i]);
             lq_view_take(view, wanted >> i & 1 ? &filter->added : &filter->dropped, &term);

@@ -51,6 +51,11 @@ bool lq_request_tag(lq_str name, lq_str *tag)
     return tag_after(name, LQ_STR("Request"), tag);
 }
 
+bool lq_request_keyword_tag(lq_str key, lq_str *tag)
+{
+    return tag_after(key, LQ_STR("request_"), tag);
+}
+
 bool lq_filter_tag(lq_str name, lq_str *tag)
 {
     return !lq_is_word(name, "Requirements") && tag_after(name, LQ_STR("Require"), tag);
@@ -63,7 +68,7 @@ void lq_request_spelling(lq_buf *out, lq_str name)
 
     if (standard)
         lq_buf_text(out, standard->name);
-    else if (tag_after(name, LQ_STR("request_"), &tag))
+    else if (lq_request_keyword_tag(name, &tag))
         lq_buf_printf(out, "Request%.*s", LQ_STR_ARG(tag));
     else
         lq_buf_str(out, name);
@@ -102,29 +107,6 @@ bool lq_is_word_ending(lq_str tag)
     return false;
 }
 
-static bool same_letter(char a, char b)
-{
-    return tolower((unsigned char)a) == tolower((unsigned char)b);
-}
-
-/* Whether so many letters added, left out, changed or swapped turn one word into the other. */
-static bool within(lq_str a, lq_str b, size_t slips)
-{
-    while (a.len > 0 && b.len > 0 && same_letter(a.ptr[0], b.ptr[0])) {
-        a = lq_str_from(a, 1);
-        b = lq_str_from(b, 1);
-    }
-    if (a.len == 0 || b.len == 0)
-        return a.len + b.len <= slips;
-    if (slips-- == 0)
-        return false;
-    if (a.len > 1 && b.len > 1 && same_letter(a.ptr[0], b.ptr[1]) && same_letter(a.ptr[1], b.ptr[0]) &&
-        within(lq_str_from(a, 2), lq_str_from(b, 2), slips))
-        return true;
-    return within(lq_str_from(a, 1), b, slips) || within(a, lq_str_from(b, 1), slips) ||
-           within(lq_str_from(a, 1), lq_str_from(b, 1), slips);
-}
-
 const char *lq_request_near_miss(lq_str name)
 {
     lq_str tag, meant;
@@ -135,9 +117,10 @@ const char *lq_request_near_miss(lq_str name)
         return "GPUsMinMemory";
     for (size_t i = 0; i < LQ_COUNT(standards); i++) {
         /* The first letter must agree, since TPUs and NPUs are resources of their own. */
-        if (!lq_request_tag(lq_str_of(standards[i].name), &meant) || !same_letter(tag.ptr[0], meant.ptr[0]))
+        if (!lq_request_tag(lq_str_of(standards[i].name), &meant) ||
+            !lq_str_has_caseprefix(tag, (lq_str){ meant.ptr, 1 }))
             continue;
-        if ((tag.len >= 3 && lq_str_has_caseprefix(meant, tag)) || within(tag, meant, meant.len / 3))
+        if ((tag.len >= 3 && lq_str_has_caseprefix(meant, tag)) || lq_within_slips(tag, meant, meant.len / 3))
             return standards[i].name;
     }
     return NULL;

@@ -17,5 +17,7 @@ lq_resource lq_resource_of(lq_str tag);
 bool lq_is_word_ending(lq_str tag);
 /* The resource of an attribute such as RequireGPUs, which says what devices will do. */
 bool lq_filter_tag(lq_str name, lq_str *tag);
+/* The resource of a keyword such as request_gpus. */
+bool lq_request_keyword_tag(lq_str key, lq_str *tag);
 
 #endif

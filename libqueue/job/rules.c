@@ -40,17 +40,20 @@ static bool exceeds(const lq_expr *expr, int64_t floor)
     return boolean ? boolean->boolean > floor : expr != NULL;
 }
 
-static bool submitted_since(lq_view *view, long major, long minor)
+int lq_release_of(const char *version)
+{
+    char *rest;
+    long major = strtol(version + strcspn(version, "0123456789"), &rest, 10);
+    long minor = *rest == '.' ? strtol(rest + 1, NULL, 10) : 0;
+
+    return major < 1000 && minor >= 0 && minor < 100 ? (int)LQ_RELEASE(major, minor) : 0;
+}
+
+static bool submitted_since(lq_view *view, int release)
 {
     const lq_value *version = literal_of(lq_view_find(view, "SubmitVersion"), LQ_STRING);
-    char *rest;
 
-    if (!version)
-        return false;
-
-    long found = strtol(version->string.ptr + strcspn(version->string.ptr, "0123456789"), &rest, 10);
-
-    return found > major || (found == major && *rest == '.' && strtol(rest + 1, NULL, 10) >= minor);
+    return version && lq_release_of(version->string.ptr) >= release;
 }
 
 static lq_shape disk_shape(lq_view *view, const lq_expr *request, bool mentioned, lq_shape present)
@@ -65,8 +68,9 @@ static lq_shape disk_shape(lq_view *view, const lq_expr *request, bool mentioned
         return LQ_SHAPE_NONE;
     if (present == LQ_SHAPE_AMOUNT || present == LQ_SHAPE_DISK_IF_OLD)
         return present;
-    return lq_universe_is(view, LQ_UNIVERSE_VANILLA) && submitted_since(view, 25, 12) ? LQ_SHAPE_DISK_IF_OLD
-                                                                                      : LQ_SHAPE_AMOUNT;
+    return lq_universe_is(view, LQ_UNIVERSE_VANILLA) && submitted_since(view, LQ_RELEASE(25, 12))
+               ? LQ_SHAPE_DISK_IF_OLD
+               : LQ_SHAPE_AMOUNT;
 }
 
 static lq_shape other_shape(lq_view *view, const lq_expr *request, lq_str tag)

@@ -8,14 +8,10 @@
  * Clauses as they print. @ stands for the request and * for its resource, # for the inside of a string and
  * $ for any rest. The first row of a shape is the one that is written.
  */
-static const struct row {
-    lq_shape shape;
-    const char *text;
-    const char *request; /* where the text has no @ */
-} rows[] = {
-    { LQ_SHAPE_AMOUNT, "(TARGET.* >= @)", NULL },
-    { LQ_SHAPE_DEVICES, "(countMatches(MY.Require*,TARGET.Available*) >= @)", NULL },
-    { LQ_SHAPE_PATTERN, "regexp(@,TARGET.*)", NULL },
+const lq_clause_row lq_clause_rows[] = {
+    { LQ_SHAPE_AMOUNT, "(TARGET.* >= @)" },
+    { LQ_SHAPE_DEVICES, "(countMatches(MY.Require*,TARGET.Available*) >= @)" },
+    { LQ_SHAPE_PATTERN, "regexp(@,TARGET.*)" },
     { LQ_SHAPE_DISK_IF_OLD,
       "(versionGE(split(TARGET.CondorVersion)[1],\"25.12.0\") || (TARGET.Disk >= RequestDisk))",
       "RequestDisk" },
@@ -27,25 +23,46 @@ static const struct row {
     { LQ_SHAPE_VM, "TARGET.VM_Networking", "RequestMemory" },
     { LQ_SHAPE_VM, "stringListIMember(JobVMNetworkingType,TARGET.VM_Networking_Types,\",\")",
       "RequestMemory" },
-    { LQ_SHAPE_PLATFORM, "(TARGET.Arch == \"#\")", NULL },
-    { LQ_SHAPE_PLATFORM, "(TARGET.OpSys == \"#\")", NULL },
-    { LQ_SHAPE_PLATFORM, "TARGET.HasJava", NULL },
-    { LQ_SHAPE_PLATFORM, "TARGET.HasDocker", NULL },
-    { LQ_SHAPE_PLATFORM, "StringListMember(My.DockerNetworkType,TARGET.DockerNetworks)", NULL },
-    { LQ_SHAPE_PLATFORM, "TARGET.HasContainer", NULL },
-    { LQ_SHAPE_PLATFORM, "TARGET.HasDockerURL", NULL },
-    { LQ_SHAPE_PLATFORM, "TARGET.HasDockerRepo", NULL },
-    { LQ_SHAPE_PLATFORM, "TARGET.HasSIF", NULL },
-    { LQ_SHAPE_PLATFORM, "TARGET.HasSandboxImage", NULL },
-    { LQ_SHAPE_PLATFORM, "(TARGET.HasVM =?= true)", NULL },
-    { LQ_SHAPE_PLATFORM, "(TARGET.VM_Type == MY.JobVMType)", NULL },
-    { LQ_SHAPE_PLATFORM, "(TARGET.VM_AvailNum > 0)", NULL },
-    { LQ_SHAPE_PLATFORM, "((MY.VM_CkptMac =?= undefined) || $", NULL },
-    { LQ_SHAPE_TRANSFER, "(TARGET.FileSystemDomain == MY.FileSystemDomain)", NULL },
-    { LQ_SHAPE_TRANSFER, "((TARGET.FileSystemDomain == MY.FileSystemDomain) || (TARGET.Has$", NULL },
-    { LQ_SHAPE_TRANSFER, "(TARGET.HasFileTransfer)", NULL },
-    { LQ_SHAPE_TRANSFER, "(TARGET.HasFileTransfer && $", NULL },
-    { LQ_SHAPE_TRANSFER, "(TARGET.HasJobTransferPlugins$", NULL },
+    { LQ_SHAPE_PLATFORM, "(TARGET.Arch == \"#\")", .trait = LQ_TRAIT_BINARY, .unless = "Arch" },
+    { LQ_SHAPE_PLATFORM, "(TARGET.OpSys == \"#\")", .trait = LQ_TRAIT_NATIVE,
+      .unless = "OpSys OpSysAndVer OpSysLongName OpSysShortName OpSysName OpSysLegacy" },
+    { LQ_SHAPE_PLATFORM, "TARGET.HasJava", .trait = LQ_TRAIT_JAVA },
+    { LQ_SHAPE_PLATFORM, "TARGET.HasDocker", .trait = LQ_TRAIT_DOCKER },
+    { LQ_SHAPE_PLATFORM, "StringListMember(My.DockerNetworkType,TARGET.DockerNetworks)",
+      .trait = LQ_TRAIT_DOCKER_NETWORK },
+    { LQ_SHAPE_PLATFORM, "TARGET.HasContainer", .trait = LQ_TRAIT_CONTAINER },
+    { LQ_SHAPE_PLATFORM, "TARGET.HasDockerURL", .trait = LQ_TRAIT_DOCKER_IMAGE },
+    { LQ_SHAPE_PLATFORM, "TARGET.HasDockerRepo" },
+    { LQ_SHAPE_PLATFORM, "TARGET.HasSIF", .trait = LQ_TRAIT_SIF_IMAGE },
+    { LQ_SHAPE_PLATFORM, "TARGET.HasSandboxImage", .trait = LQ_TRAIT_FOLDER_IMAGE },
+    { LQ_SHAPE_PLATFORM, "(TARGET.HasVM =?= true)" },
+    { LQ_SHAPE_PLATFORM, "(TARGET.VM_Type == MY.JobVMType)" },
+    { LQ_SHAPE_PLATFORM, "(TARGET.VM_AvailNum > 0)" },
+    { LQ_SHAPE_PLATFORM, "((MY.VM_CkptMac =?= undefined) || $" },
+    { LQ_SHAPE_TRANSFER, LQ_SAME_FILE_SYSTEM },
+    { LQ_SHAPE_TRANSFER, "(" LQ_SAME_FILE_SYSTEM " || (TARGET.Has$" },
+    { LQ_SHAPE_TRANSFER, "(" LQ_HAS_TRANSFER ")" },
+    { LQ_SHAPE_TRANSFER, "(" LQ_HAS_TRANSFER " && $" },
+    { LQ_SHAPE_TRANSFER, "(" LQ_HAS_PLUGINS "$" },
+    { LQ_SHAPE_FEATURE, "TARGET.HasTDP", .trait = LQ_TRAIT_TOOL_DAEMON, .unless = "HasTDP" },
+    { LQ_SHAPE_FEATURE, "TARGET.HasEncryptExecuteDirectory", .trait = LQ_TRAIT_ENCRYPTED_FOLDER,
+      .unless = "EncryptExecuteDirectory" },
+    { LQ_SHAPE_FEATURE, "TARGET.HasMPI", .trait = LQ_TRAIT_MPI, .unless = "HasMPI" },
+    { LQ_SHAPE_FEATURE, "TARGET.HasPerFileEncryption", .trait = LQ_TRAIT_ENCRYPTED_FILES,
+      .unless = "HasPerFileEncryption" },
+    { LQ_SHAPE_FEATURE, "versioncmp(split(TARGET.CondorVersion)[1],\"8.9.7\") >= 0",
+      .trait = LQ_TRAIT_NEWER_TRANSFER },
+    { LQ_SHAPE_FEATURE, "TARGET.HasCommonFilesTransfer >= 2", .trait = LQ_TRAIT_COMMON_FILES },
+    { LQ_SHAPE_FEATURE, "TARGET.HasJobDeferral", .trait = LQ_TRAIT_DEFERRED_ON_SLOT },
+    { LQ_SHAPE_FEATURE,
+      "(((time() + ScheddInterval) >= (DeferralTime - DeferralPrepTime)) && (time() < (DeferralTime + "
+      "DeferralWindow)))",
+      .trait = LQ_TRAIT_DEFERRED },
+    { LQ_SHAPE_FEATURE, "TARGET.HasSelfCheckpointTransfers", .trait = LQ_TRAIT_CHECKPOINTS,
+      .unless = "HasSelfCheckpointTransfers" },
+    { LQ_SHAPE_FEATURE, "CUDAVersion <= TARGET.CUDAMaxSupportedVersion", .trait = LQ_TRAIT_CUDA },
+    { LQ_SHAPE_FEATURE, "TARGET.OCU =?= true", .trait = LQ_TRAIT_OCU },
+    { 0 }
 };
 
 static lq_str take_word(lq_str *text)
@@ -92,7 +109,7 @@ static bool matches(const char *pattern, lq_str text, lq_str *request)
 
 static bool recognise(lq_clause *clause, lq_str text)
 {
-    for (const struct row *row = rows; row < rows + LQ_COUNT(rows); row++) {
+    for (const lq_clause_row *row = lq_clause_rows; row->text; row++) {
         lq_str request = row->request ? lq_str_of(row->request) : (lq_str){ 0 };
 
         if (matches(row->text, text, &request)) {
@@ -161,7 +178,7 @@ int lq_clause_order(const lq_clause *a, const lq_clause *b)
 
 void lq_shape_print(lq_buf *out, lq_shape shape, const lq_name *request)
 {
-    const struct row *row = rows;
+    const lq_clause_row *row = lq_clause_rows;
 
     while (row->shape != shape)
         row++;

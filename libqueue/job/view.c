@@ -15,7 +15,9 @@ const lq_expr *lq_view_get(lq_view *view, const lq_name *name)
     const lq_expr *expr = attr ? lq_attr_expr(attr, &err) : NULL;
 
     view->failed |= err.code == LQ_E_MEMORY;
-    return expr && expr->kind == LQ_EXPR_LITERAL && expr->literal.type == LQ_UNDEFINED ? NULL : expr;
+    if (expr && expr->kind == LQ_EXPR_LITERAL && expr->literal.type == LQ_UNDEFINED && !view->as_written)
+        return NULL;
+    return expr;
 }
 
 const lq_expr *lq_view_find(lq_view *view, const char *name)

@@ -9,7 +9,8 @@ typedef struct {
     lq_store *store;
     const lq_ad *ad;
     lq_derivation *out;
-    bool failed; /* memory ran out; sticky */
+    bool as_written; /* a new job, in which a literal undefined is a value like any other */
+    bool failed;     /* memory ran out; sticky */
 } lq_view;
 
 /* NULL if the attribute is absent or a literal undefined, which is how one job drops its cluster's value. */

@@ -8,9 +8,11 @@
 typedef struct lq_builder lq_builder;
 
 typedef struct {
-    bool
-        check_files; /* refuse missing inputs and outputs that cannot be written, as a real submission does */
-    bool factory;    /* the schedd will make the jobs */
+    bool check_files;      /* look for the executable, inputs and folders, as a real submission does */
+    bool skip_file_checks; /* but for the executable alone */
+    bool allow_crlf;       /* a script with CRLF line endings is a warning, not an error */
+    bool spool, interactive;
+    bool factory;            /* the schedd will make the jobs */
     bool allow_slips;        /* a near miss of a standard request is a warning, not an error */
     const char *submit_file; /* its path, or NULL */
     /* Gets each distinct warning once, with its file and line. */
@@ -20,8 +22,7 @@ typedef struct {
 
 typedef struct {
     const lq_name *name;
-    lq_str
-        text; /* as HTCondor prints it, and NUL-terminated; ptr is NULL where the job lacks the attribute */
+    lq_str text; /* as HTCondor prints it, and NUL-terminated */
 } lq_line;
 
 /* Sorted by name without regard to case. They last until the next job is built. */
@@ -36,7 +37,7 @@ void lq_builder_free(lq_builder *builder);
 
 /* Say that lines were read since the last job, as before each queue statement. */
 void lq_builder_refresh(lq_builder *builder);
-/* Proc 0 gets all of its attributes. A later proc gets those that differ from proc 0's. */
+/* Proc 0 gets all of its attributes. A later proc gets JobStatus and those that differ from proc 0's. */
 const lq_lines_of_job *lq_builder_job(lq_builder *builder, lq_job_id id, lq_error *err);
 /* What keeps the jobs built so far from being queued by us, such as "OAuth services"; or NULL. */
 const char *lq_builder_unsupported(const lq_builder *builder);

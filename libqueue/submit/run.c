@@ -222,6 +222,10 @@ static int prepare(runner *r, lq_error *err)
     const lq_submit_run *run = r->run;
     const char *path = r->submission->source.path;
     const lq_builder_options options = {
+        .skip_file_checks = run->skip_data_files,
+        .allow_crlf = run->allow_crlf,
+        .spool = run->spool,
+        .interactive = run->interactive,
         .check_files = run->check_files,
         .factory = r->factory,
         .allow_slips = run->allow_slips,

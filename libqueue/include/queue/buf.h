@@ -41,6 +41,9 @@ static inline bool lq_is_word(lq_str text, const char *word)
     return text.len == strlen(word) && lq_str_casecmp(text, lq_str_of(word)) == 0;
 }
 
+/* Whether so many letters added, left out, changed or swapped turn one word into the other. Keep to a few. */
+bool lq_within_slips(lq_str a, lq_str b, size_t slips);
+
 /* Cut the next non-empty item off *rest. False when there is none. */
 bool lq_str_next_item(lq_str *rest, const char *separators, lq_str *item);
 /* Whether a list split by commas or white space has this word, in any case. */
