@@ -269,6 +269,9 @@ int lq_enqueue_commit(lq_enqueuer *enqueuer, lq_str *warning, lq_error *err)
         read_outcome(queue);
     if (lq_queue_leave(queue, rc, err) < 0 || lq_queue_commit(queue, err) < 0)
         return -1;
-    *warning = queue->warning;
+    /* The schedd starts it with the name of one of its parts, and a code. */
+    const lq_str origin = LQ_STR("QMGMT:0:");
+
+    *warning = lq_str_from(queue->warning, lq_str_has_caseprefix(queue->warning, origin) ? origin.len : 0);
     return 0;
 }

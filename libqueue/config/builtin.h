@@ -22,6 +22,9 @@ typedef struct {
 extern const lq_template lq_templates[];
 extern const size_t lq_template_count;
 
+/* For `if defined use CATEGORY:name`, even in a submit file. The name may be empty. */
+bool lq_template_exists(lq_str category, lq_str name);
+
 /* Configuration's own statements: `use`, and the forms of assignment that only it tolerates. */
 extern const lq_dialect lq_config_dialect;
 /* Apply the templates that AUTO_USE_<category>_<name> settings ask for. */

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "config/reader.h"
+#include "config/builtin.h"
 
 enum { VERSION_PARTS = 3, MAX_VERSION_DIGITS = 6 };
 
@@ -102,7 +102,7 @@ static int test_defined(lq_reader *reader, lq_str text, bool *holds, lq_error *e
 
     if (lq_is_word(lq_cut_word(&rest, ""), "use") && rest.len > 0) {
         lq_str_cut(&rest, ':', &category);
-        *holds = reader->dialect->has_template(reader, lq_str_trim(category), lq_str_trim(rest));
+        *holds = lq_template_exists(lq_str_trim(category), lq_str_trim(rest));
         return 0;
     }
     *holds = parse_number(text, &ignored);

@@ -28,8 +28,6 @@ typedef struct lq_lines lq_lines;
 typedef struct {
     /* Gets every other line. The reader adds the file and line to its errors. */
     int (*statement)(lq_reader *reader, lq_lines *lines, const lq_statement *statement, lq_error *err);
-    /* For `if defined use CATEGORY:name`. The name may be empty. */
-    bool (*has_template)(lq_reader *reader, lq_str category, lq_str name);
     /* May be NULL. Sees each statement before it is carried out. */
     void (*review)(lq_reader *reader, const lq_statement *statement);
     bool lenient; /* a function that fails is only a warning */

@@ -87,9 +87,8 @@ static const lq_template *find_template(lq_str category, lq_str name)
     return NULL;
 }
 
-static bool has_template(lq_reader *reader, lq_str category, lq_str name)
+bool lq_template_exists(lq_str category, lq_str name)
 {
-    (void)reader;
     return find_template(category, name) != NULL;
 }
 
@@ -155,7 +154,7 @@ static int statement(lq_reader *reader, lq_lines *lines, const lq_statement *s, 
 }
 
 /* HTCondor's tools read on past a function that fails, so such a file may be in use. */
-const lq_dialect lq_config_dialect = { statement, has_template, .lenient = true };
+const lq_dialect lq_config_dialect = { statement, .lenient = true };
 
 static int auto_use(lq_reader *reader, const lq_macro *macro, lq_error *err)
 {

@@ -275,7 +275,7 @@ void lq_pass_warnings(lq_macros *macros, lq_warner warner)
 
 lq_submission *lq_submission_read(const lq_site *site, const lq_submit_source *source, lq_error *err)
 {
-    static const lq_dialect dialect = { statement, lq_submit_has_template, .review = review };
+    static const lq_dialect dialect = { statement, review };
     lq_submission *submission = calloc(1, sizeof *submission);
     int rc = -1;
 

@@ -21,7 +21,6 @@ struct lq_submission {
 
 /* `use CATEGORY : NAME(ARGUMENTS), ...`, for a reader that is a submission's. */
 int lq_submit_use(lq_reader *reader, const lq_statement *statement, lq_error *err);
-bool lq_submit_has_template(lq_reader *reader, lq_str category, lq_str name);
 
 /* Append the lines from which a schedd makes the jobs of this batch, whose variables must be bound. */
 int lq_digest_write(lq_buf *out, lq_description *description, const lq_batch *batch,

@@ -47,17 +47,6 @@ static int find_template(lq_reader *reader, lq_str category, lq_str name, lq_buf
     return 0;
 }
 
-bool lq_submit_has_template(lq_reader *reader, lq_str category, lq_str name)
-{
-    lq_buf text = { 0 };
-    lq_error ignored;
-    bool found = name.len == 0 ? lq_list_has(LQ_STR("TEMPLATE STRICT"), category)
-                               : find_template(reader, category, name, &text, &ignored) > 0;
-
-    lq_buf_free(&text);
-    return found;
-}
-
 /*
  * $(1) is the first argument, $(1?) whether it is given, $(1+) it and the rest, and $(1:text) has a default.
  * $(0) is all of them, and $(0#) their number.

@@ -116,7 +116,10 @@ setup() {
 
 @test "spooled and interactive jobs can be dumped" {
     same_output -dump - job.sub -spool
-    same_output -dump - job.sub -interactive
+    # Stock goes on to log in to the job, and fails.
+    run condor_submit -dump stock.ads job.sub -interactive
+    submit -dump ours.ads job.sub -interactive
+    diff <(without_stamps <stock.ads) <(without_stamps <ours.ads)
 }
 
 @test "what we lack, and what makes no sense, is refused by name" {

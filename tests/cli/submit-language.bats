@@ -75,7 +75,7 @@ setup() {
     export _CONDOR_SUBMIT_TEMPLATE_NAMES='Big Plain' _CONDOR_SITE=north
     export _CONDOR_SUBMIT_TEMPLATE_Plain='+Plain = "$(SITE) $(Process) $(mine)"'
     export _CONDOR_SUBMIT_TEMPLATE_Big=$'request_memory = $(1:100)\n+Got = "$(0#) $(2?) $(3?) $(2+) $(0)"'
-    same_dump 'mine = own' 'if defined use TEMPLATE:Big' 'use TEMPLATE : Big(2048, b), Plain' 'endif' 'queue 2'
+    same_dump 'mine = own' 'use TEMPLATE : Big(2048, b), Plain' 'queue 2'
     same_dump 'use template : big' 'queue'
     refused 'line 2: there is no template TEMPLATE:Small' 'use TEMPLATE : Small' 'queue'
 }

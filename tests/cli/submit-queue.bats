@@ -88,8 +88,7 @@ not_queued() {
     write_job 'executable = sub/tool' 'initialdir = sub' 'max_idle = 100' 'twice = $(Process) * 2' 'name_0 = zero' \
         'arguments = <$(Cluster)> $(a) $(b) $(Row) $(Step) $INT(twice) $(name_$(Step):other) $(DOLLAR)(a)' \
         'output = $Fn(SUBMIT_FILE).$(a).out' 'environment = "WHO=$ENV(USER) A=$(a)"' 'hold = true' \
-        'request_memory = 1$(Step)0' '+Constant = 5' 'lines @=end' '$(Step) +' '1' '@end' '+Sum = $(lines)' \
-        'queue 2 a,b from [1:3] items'
+        'request_memory = 1$(Step)0' '+Constant = 5' 'queue 2 a,b from [1:3] items'
     same_queued 4 job.sub
     write_job 'container_image = docker://debian' 'arguments = $(Process)' 'getenv = USER' 'queue 3'
     same_queued 3 job.sub -factory
@@ -101,10 +100,11 @@ not_queued() {
 @test "a factory's jobs get what a plain submission would give them" {
     printf '%s\n' ',first' 'b,second' >items
     write_job 'arguments = $(a)/$(b)/$(ItemIndex)' '+Seed = $RANDOM_INTEGER(1,2000000000)' 'slash = $ENV(SLASH)' \
-        '+Kept = "$(Step)$(slash)."' 'queue a,b from items'
+        '+Kept = "$(Step)$(slash)."' 'lines @=last' '$(Row) +' '1' '@last' '+Sum = $(lines)' 'queue a,b from items'
     SLASH=\\ queued submit 2 -factory job.sub >ours.out
     assert_equal "$(grep -E '^(Args|Kept) ' ours.out | xargs -d '\n')" \
         'Args = "/first/0" Kept = "0\." Args = "b/second/1" Kept = "0\."'
+    grep -qx 'Sum = 1 + 1' ours.out
     assert_equal "$(grep '^Seed ' ours.out | sort -u | wc -l)" 2
 }
 
@@ -175,8 +175,14 @@ not_queued() {
 
 @test "a broken connection queues nothing, or says that it cannot tell" {
     write_job 'queue 3'
-    not_queued 1 schedd through_proxy cut write:30 -- as_user1 submit job.sub
-    not_queued 1 'may or may not' through_proxy cut write:commit -- as_user1 submit job.sub
+    before=$(all_jobs)
+    # Past the cluster's attributes, each message up to the commit.
+    for message in 8 11 12 13 40 {70..120}; do
+        run -1 through_proxy cut "write:$message" -- as_user1 submit job.sub
+        [[ $output != *'may or may not'* ]] || break
+    done
+    assert_output --partial 'may or may not'
+    assert_equal "$(all_jobs)" "$before"
     run -0 as_user1 submit job.sub
 }
 

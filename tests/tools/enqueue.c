@@ -1,4 +1,5 @@
-/* enqueue STEP...: make these calls of queue/enqueue.h in this order, right or wrong. Exits 1 if any fails. */
+/* enqueue STEP...: make these calls of queue/enqueue.h in this order, right or wrong. Exits 1 if any fails.
+ */
 #include <stdio.h>
 
 #include "queue/enqueue.h"
@@ -16,11 +17,14 @@ static int send_job(lq_enqueuer *enqueuer, lq_job_id id, lq_str step, lq_error *
     snprintf(proc, sizeof proc, "%d", id.proc);
 
     const char *priority = lq_is_word(step, "broken") ? "1 +" : lq_is_word(step, "empty") ? "" : "1";
-    lq_job_line shared[] = { line("ClusterId", cluster), line("Owner", "undefined"), line("JobUniverse", "5"),
-                             line("Iwd", "\"/\""),       line("RequestCpus", "1"),   line("JobPrio", priority) };
+    lq_job_line shared[] = {
+        line("ClusterId", cluster), line("Owner", "undefined"), line("JobUniverse", "5"),
+        line("Iwd", "\"/\""),       line("RequestCpus", "1"),   line("JobPrio", priority)
+    };
     lq_job_line own[] = { line("ProcId", proc), line("JobStatus", "5") };
     const lq_factory factory = { .jobs = 1, .limit = 1, .digest = LQ_STR("Queue 1") };
-    const lq_new_job job = { id, &(lq_job_lines){ shared, LQ_COUNT(shared) }, &(lq_job_lines){ own, LQ_COUNT(own) },
+    const lq_new_job job = { id, &(lq_job_lines){ shared, LQ_COUNT(shared) },
+                             &(lq_job_lines){ own, LQ_COUNT(own) },
                              lq_is_word(step, "factory") ? &factory : NULL };
 
     return lq_enqueue_job(enqueuer, &job, err);
