@@ -96,7 +96,7 @@ int cli_parse(struct cli *cli, cli_handler *handler, void *context, lq_error *er
     while (*cli->args) {
         struct word word = { .id = WORD_BARE, .text = *cli->args++ };
 
-        if (word.text[0] == '-' && read_option(cli, &word, err) < 0)
+        if (word.text[0] == '-' && word.text[1] && read_option(cli, &word, err) < 0)
             return -1;
         if (word.id == OPTION_HELP || word.id == OPTION_VERSION)
             return answer(cli, word.id, err);
