@@ -239,6 +239,8 @@ bool lq_set_measure(lq_builder *b, const char *keyword, const char *attr);
 /* The first setting for vanilla jobs, if it is set; otherwise the second. */
 lq_given lq_given_for_universe(lq_builder *b, const char *vanilla, const char *general);
 bool lq_job_is_deferred(lq_builder *b);
+/* Those of its URLs for which the slot needs a plugin. */
+lq_strs lq_job_schemes(lq_builder *b);
 /* The first word of GridResource; empty outside the grid universe. */
 lq_str lq_grid_type(lq_builder *b);
 bool lq_is_cloud_job(lq_builder *b);

@@ -44,7 +44,8 @@ void lq_step_mistakes(lq_builder *b)
         lq_warn(b, &about, "this sends mail to the user '%s'; for no mail, write notification = never",
                 address.ptr);
     }
-    if (lease && lease->literal.type == LQ_INT && lease->literal.integer > 0 &&
+    /* condor_submit raises only the first job's. */
+    if (!b->has_cluster && lease && lease->literal.type == LQ_INT && lease->literal.integer > 0 &&
         lease->literal.integer < SHORTEST_LEASE) {
         lq_given about = lq_about(b, "job_lease_duration");
 
@@ -71,8 +72,8 @@ static const struct {
     { "cpus cores ncpus num_cpus", "request_cpus" },
     { "gpus ngpus num_gpus", "request_gpus" },
     { "disk", "request_disk" },
-    { "input_files transfer_files", "transfer_input_files" },
-    { "output_files", "transfer_output_files" },
+    { "input_files transfer_files TransferInput", "transfer_input_files" },
+    { "output_files TransferOutput", "transfer_output_files" },
     { "job_name jobname", "batch_name" },
     { "email mail_user notify_email", "notify_user" },
     { "logfile log_file", "log" },

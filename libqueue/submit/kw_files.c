@@ -107,7 +107,7 @@ static const struct dirent *next_entry(DIR *folder)
     return entry;
 }
 
-/* Links to files count as those files; links to folders are not followed. */
+/* Links inside it do not count. */
 static int64_t folder_bytes(int parent, const char *name, int depth)
 {
     int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -126,7 +126,7 @@ static int64_t folder_bytes(int parent, const char *name, int depth)
             continue;
         if (S_ISDIR(status.st_mode))
             bytes += depth < DEEPEST ? folder_bytes(fd, entry->d_name, depth + 1) : 0;
-        else if (!S_ISLNK(status.st_mode) || fstatat(fd, entry->d_name, &status, 0) == 0)
+        else if (!S_ISLNK(status.st_mode))
             bytes += status.st_size;
     }
     closedir(folder);

@@ -89,7 +89,7 @@ static lq_strs provided_schemes(lq_builder *b)
     return lq_strs_split(b, lq_strs_join(b, &lists, ","), "," LQ_SPACES);
 }
 
-void lq_step_schemes(lq_builder *b)
+lq_strs lq_job_schemes(lq_builder *b)
 {
     lq_strs provided = provided_schemes(b), schemes = { 0 };
     lq_strs inputs = lq_strs_split(b, lq_job_string(b, "TransferInput"), ",");
@@ -98,14 +98,20 @@ void lq_step_schemes(lq_builder *b)
 
     for (size_t i = 0; i < inputs.count; i++)
         add_scheme(b, &schemes, &provided, inputs.items[i]);
-    if ((schemes.count > 0 || provided.count > 0) &&
-        lq_given_setting(b, "PROTECTED_URL_TRANSFER_MAPFILE").text.ptr)
+    if (schemes.count > 0 && lq_given_setting(b, "PROTECTED_URL_TRANSFER_MAPFILE").text.ptr)
         b->unsupported = "the site's queues for protected URLs";
     add_scheme(b, &schemes, &provided, lq_job_string(b, "OutputDestination"));
     for (size_t i = 0; i < remaps.count; i++)
         if (lq_str_cut(&remaps.items[i], '=', &name))
             add_scheme(b, &schemes, &provided, lq_str_trim(remaps.items[i]));
     lq_strs_sort(&schemes);
+    return schemes;
+}
+
+void lq_step_schemes(lq_builder *b)
+{
+    lq_strs schemes = lq_job_schemes(b);
+
     lq_set_string(b, SCHEMES, lq_strs_join(b, &schemes, ","));
 }
 

@@ -14,7 +14,7 @@ typedef struct {
 
 /* Each keyword in its usual spelling; NULL after the last. */
 const char *lq_keyword_at(size_t index);
-/* In any case. A request for a custom resource is one too. */
+/* In any case, but not in the spelling of its attribute. A request for a custom resource is one too. */
 bool lq_keyword_exists(lq_str word);
 /* Whether keywords decide this attribute. False for a job's identity, state, counters and measured sizes. */
 bool lq_keyword_decides(const lq_name *attribute);
