@@ -102,6 +102,7 @@ const lq_default lq_defaults[] = {
     { "TRUST_DOMAIN_CAFILE", "$(ETC)/trust_domain_ca.pem" },
     { "AUTH_SSL_CLIENT_USE_DEFAULT_CAS", "true" },
     { "AUTH_SSL_USE_CLIENT_PROXY_ENV_VAR", "false" },
+    { "AUTH_SSL_REQUIRE_CLIENT_CERTIFICATE", "false" },
     { "SSL_SKIP_HOST_CHECK", "false" },
     { "BOOTSTRAP_SSL_SERVER_TRUST", "false" },
     { "BOOTSTRAP_SSL_SERVER_TRUST_PROMPT_USER", "true" },
