@@ -107,13 +107,14 @@ pool_make_folders() {
 }
 
 pool_start_daemons() {
-    local daemons=" ${1,,} " daemon
+    local daemons=" ${1,,} " daemon place
     # The kernel picks the port.
     pool_spawn shared_port "$("$POOL_PREFIX/bin/condor_config_val" SHARED_PORT)" -f
     wait_until grep -qs MyAddress "$POOL/lock/shared_port_ad" || return
-    POOL_PORT=$(sed -n 's/^MyAddress = "<127.0.0.1:\([0-9]*\).*/\1/p' "$POOL/lock/shared_port_ad")
+    place=$(sed -n 's/^MyAddress = "<\([^?>]*\).*/\1/p' "$POOL/lock/shared_port_ad")
+    POOL_PORT=${place##*:}
     if [[ $daemons == *" collector "* ]]; then
-        echo "COLLECTOR_HOST = 127.0.0.1:$POOL_PORT" >>"$CONDOR_CONFIG"
+        echo "COLLECTOR_HOST = $place" >>"$CONDOR_CONFIG"
         pool_start_daemon collector
         wait_until test -s "$POOL/log/.collector_address" || return
     fi

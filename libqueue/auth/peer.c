@@ -61,12 +61,14 @@ int lq_peer_init(lq_peer *peer, lq_config *config, const char *kind, lq_str addr
 
     peer->config = config;
     peer->kind = kind;
-    if (lq_config_int(config, "Q_QUERY_TIMEOUT", &seconds, err) < 0 ||
+    peer->timeout_setting = strcmp(kind, "collector") == 0 ? "QUERY_TIMEOUT" : "Q_QUERY_TIMEOUT";
+    if (lq_config_int(config, peer->timeout_setting, &seconds, err) < 0 ||
         lq_config_int(config, "TIMEOUT_MULTIPLIER", &multiplier, err) < 0 ||
         lq_config_int(config, "TOOL_TIMEOUT_MULTIPLIER", &multiplier, err) < 0 ||
         lq_policy_load(&peer->policy, config, err) < 0 || !(peer->store = lq_store_new(err)))
         return -1;
     peer->timeout_ms = (int)clamp(clamp(seconds > 0 ? seconds : DEFAULT_TIMEOUT) * clamp(multiplier)) * 1000;
+    peer->connect_ms = peer->timeout_ms;
     return lq_peer_move(peer, address, default_port, err);
 }
 
@@ -84,9 +86,11 @@ int lq_peer_check(const lq_peer *peer, const lq_stream *stream, lq_error *err)
 
 static lq_stream *dial(const lq_peer *peer, lq_error *err)
 {
-    int fd = lq_address_connect(&peer->address, peer->timeout_ms, err);
+    int fd = lq_address_connect(&peer->address, peer->connect_ms, err);
     lq_stream *stream = fd < 0 ? NULL : lq_stream_new(fd, peer->timeout_ms, err);
 
+    if (stream)
+        stream->timeout_setting = peer->timeout_setting;
     if (stream && peer->address.sock[0]) {
         lq_put_int(stream, SHARED_PORT_CONNECT);
         lq_put_string(stream, lq_str_of(peer->address.sock));

@@ -22,7 +22,8 @@ typedef struct lq_peer {
     const char *version; /* NULL until something has told it */
     lq_address address;
     lq_policy policy;
-    int timeout_ms;
+    int timeout_ms, connect_ms;
+    const char *timeout_setting;
     lq_buf label;    /* "the schedd at HOST:PORT" */
     lq_store *store; /* for its small replies */
     lq_session session;

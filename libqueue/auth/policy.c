@@ -63,12 +63,34 @@ static int read_level(lq_config *config, const char *feature, lq_level *level, l
                    feature, feature, value);
 }
 
+/* These name the daemons that a client may talk to. We cannot apply them, and must not go on as if we had. */
+static int check_no_daemon_is_barred(lq_config *config, lq_error *err)
+{
+    const char *allowed, *denied;
+    bool open = false;
+
+    if (lq_config_string(config, "ALLOW_CLIENT", &allowed, err) < 0 ||
+        lq_config_string(config, "DENY_CLIENT", &denied, err) < 0)
+        return -1;
+    for (lq_str rest = lq_str_of(allowed ? allowed : "*"), word; lq_str_next_item(&rest, ", \t\n", &word);)
+        open |= lq_list_has(LQ_STR("* *@* */* *@*/*"), word);
+    /* Many sites deny these to every level alike. */
+    for (lq_str rest = lq_str_of(denied ? denied : ""), word; lq_str_next_item(&rest, ", \t\n", &word);)
+        open &= lq_list_has(LQ_STR("anonymous@* unauthenticated@* unmapped@* *@unmapped"), word);
+    if (open)
+        return 0;
+    return lq_fail(err, LQ_E_DENIED,
+                   "ALLOW_CLIENT or DENY_CLIENT limits which daemons may be used, and that is not supported; "
+                   "to go on without the limit, export _CONDOR_ALLOW_CLIENT='*' _CONDOR_DENY_CLIENT=");
+}
+
 int lq_policy_load(lq_policy *policy, lq_config *config, lq_error *err)
 {
     const char *ciphers;
     int64_t taken = 0;
 
-    if (read_level(config, "AUTHENTICATION", &policy->authentication, err) < 0 ||
+    if (check_no_daemon_is_barred(config, err) < 0 ||
+        read_level(config, "AUTHENTICATION", &policy->authentication, err) < 0 ||
         read_level(config, "ENCRYPTION", &policy->encryption, err) < 0 ||
         read_level(config, "INTEGRITY", &policy->integrity, err) < 0 ||
         read_setting(config, "AUTHENTICATION_METHODS", DEFAULT_METHODS, &policy->configured, err) < 0 ||

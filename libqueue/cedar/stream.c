@@ -33,6 +33,7 @@ lq_stream *lq_stream_new(int fd, int timeout_ms, lq_error *err)
     }
     stream->fd = fd;
     stream->timeout_ms = timeout_ms;
+    stream->timeout_setting = "Q_QUERY_TIMEOUT";
     return stream;
 }
 
@@ -88,8 +89,8 @@ static int wait_for(lq_stream *stream, short events)
     if (ready < 0)
         lq_stream_fail(stream, why.code, "%s", why.message);
     else if (ready == 0)
-        lq_stream_fail(stream, LQ_E_NETWORK, "no answer in %g seconds (Q_QUERY_TIMEOUT)",
-                       stream->timeout_ms / 1000.0);
+        lq_stream_fail(stream, LQ_E_NETWORK, "no answer in %g seconds (%s)", stream->timeout_ms / 1000.0,
+                       stream->timeout_setting);
     return ready > 0 ? watched.revents : 0;
 }
 
@@ -251,6 +252,16 @@ void lq_get_end(lq_stream *stream)
         continue;
     stream->at = stream->end;
     stream->last = false;
+}
+
+void lq_get_exact_end(lq_stream *stream)
+{
+    /* Only the last packet may be empty. */
+    if (stream->at == stream->end && !stream->last)
+        lq_stream_next_packet(stream);
+    if (stream->at < stream->end)
+        lq_stream_fail(stream, LQ_E_NETWORK, "its message goes on past its end");
+    lq_get_end(stream);
 }
 
 void lq_stream_record(lq_stream *stream)

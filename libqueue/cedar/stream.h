@@ -14,6 +14,7 @@ enum { LQ_MAX_STRING = 64 << 20 };
 
 typedef struct {
     int fd, timeout_ms;
+    const char *timeout_setting; /* for the message */
     bool failed;
     bool closed_by_peer; /* which is how daemons often say no */
     lq_error error;
@@ -76,6 +77,8 @@ lq_str lq_get_string(lq_stream *stream);
 const lq_ad *lq_get_ad(lq_stream *stream, lq_store *store);
 /* Skip what is left of the message. */
 void lq_get_end(lq_stream *stream);
+/* Fail if anything is left. After a list, that would mean that a damaged byte had been taken for its end. */
+void lq_get_exact_end(lq_stream *stream);
 
 /* A whole message of one integer. */
 void lq_send_int(lq_stream *stream, int64_t value);

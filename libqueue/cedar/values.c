@@ -187,7 +187,7 @@ const lq_ad *lq_receive_ad(lq_stream *stream, lq_store *store)
 {
     const lq_ad *ad = lq_get_ad(stream, store);
 
-    lq_get_end(stream);
+    lq_get_exact_end(stream);
     return stream->failed ? NULL : ad;
 }
 

@@ -5,7 +5,9 @@
 #include "client/query.h"
 #include "queue/pool.h"
 
-enum { DEFAULT_PORT = 9618 };
+enum { DEFAULT_PORT = 9618, MAX_FILE = 1 << 20 };
+/* A collector that is switched off says nothing. This is time for three tries by TCP. */
+enum { FAIL_OVER_MS = 4000 };
 
 typedef struct {
     int command;
@@ -37,7 +39,7 @@ static int ask(lq_peer *collector, const ad_kind *kind, lq_query_text *text, lq_
         lq_keep_ad(stream, ads, lq_get_ad(stream, store));
     if (more != 0)
         lq_stream_fail(stream, LQ_E_NETWORK, "its answer is not in HTCondor's protocol");
-    lq_get_end(stream);
+    lq_get_exact_end(stream);
 
     int rc = lq_peer_check(collector, stream, err);
 
@@ -45,22 +47,50 @@ static int ask(lq_peer *collector, const ad_kind *kind, lq_query_text *text, lq_
     return rc;
 }
 
+/* A personal pool's collector has port 0: it takes any, and writes down which. */
+static int find_collector(lq_peer *collector, lq_config *config, lq_str address, lq_error *err)
+{
+    const char *path = NULL;
+    int64_t port = DEFAULT_PORT;
+    lq_buf text = { 0 };
+    lq_str rest = address, place = address;
+
+    lq_str_next_item(&rest, "?", &place);
+    if (lq_config_int(config, "COLLECTOR_PORT", &port, err) < 0)
+        return -1;
+
+    bool any_port = memchr(place.ptr, ':', place.len)
+                        ? place.len > 2 && lq_is_word(lq_str_from(place, place.len - 2), ":0")
+                        : port == 0;
+    int rc = any_port ? lq_config_string(config, "COLLECTOR_ADDRESS_FILE", &path, err) : 0;
+
+    if (path && (rc = lq_buf_read_text(&text, path, MAX_FILE, err)) < 0) {
+        err->code = LQ_E_NETWORK;
+        lq_fail_prefix(err, "cannot find the collector's port");
+    }
+    rest = lq_buf_view(&text);
+    if (rest.len > 0)
+        lq_str_next_line(&rest, &address);
+    if (rc == 0)
+        rc = lq_peer_init(collector, config, "collector", address,
+                          port > 0 && port <= UINT16_MAX ? (uint16_t)port : 0, err);
+    lq_buf_free(&text);
+    return rc;
+}
+
 static int ask_in_turn(lq_config *config, lq_str collectors, const ad_kind *kind, lq_query_text *text,
                        lq_store *store, lq_ads *ads, lq_error *err)
 {
     size_t before = ads->count;
-    int64_t port = DEFAULT_PORT;
     lq_buf failures = { 0 };
-    int rc = -1;
+    int rc = lq_fail(err, LQ_E_INPUT, "no collector is known: set COLLECTOR_HOST or give -pool");
 
-    if (lq_config_int(config, "COLLECTOR_PORT", &port, err) < 0)
-        return -1;
-    lq_fail(err, LQ_E_INPUT, "no collector is known: set COLLECTOR_HOST or give -pool");
-    for (lq_str address; rc < 0 && lq_str_next_item(&collectors, ", \t", &address);) {
+    for (lq_str address; lq_str_next_item(&collectors, ", \t\n", &address);) {
         lq_peer collector = { 0 };
 
-        rc = lq_peer_init(&collector, config, "collector", address, port <= UINT16_MAX ? (uint16_t)port : 0,
-                          err);
+        rc = find_collector(&collector, config, address, err);
+        if (lq_str_trim(collectors).len > 1 && collector.connect_ms > FAIL_OVER_MS)
+            collector.connect_ms = FAIL_OVER_MS;
         if (rc == 0)
             rc = ask(&collector, kind, text, store, ads, err);
         lq_peer_free(&collector);

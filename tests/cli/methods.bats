@@ -220,6 +220,25 @@ get_ticket() {
         MUNGE,SSL,SCITOKENS,KERBEROS,IDTOKENS "${failing[@]}"
 }
 
+@test "a reply that is cut or damaged in any method fails the command" {
+    get_ticket
+    credentials=("${certified[@]}" BEARER_TOKEN="$(scitoken ana)" LD_LIBRARY_PATH="$POOL/m" _CONDOR_SSL_SKIP_HOST_CHECK=true)
+    for method in SSL SCITOKENS KERBEROS MUNGE FS_REMOTE; do
+        run -0 through_proxy -- by "$method" "${credentials[@]}" probe -debug write commit
+        size=$(sed -n 's/.* out, \([0-9]*\) bytes in.*/\1/p' <<<"$output")
+        # The last few hundred bytes answer the commit.
+        for ((offset = 300; offset < size - 400; offset += ${HTQ_FAULT_STEP:-290})); do
+            for fault in cut corrupt; do
+                run through_proxy "$fault-reply" 1:1 "$offset" -- by "$method" "${credentials[@]}" \
+                    probe -limit 500 write set 1.0 Harmed 1 commit
+                ((status == 1)) || fail "$method, $fault at $offset: status $status"
+                assert_output --regexp '^(network|denied): '
+            done
+        done
+    done
+    assert_equal "$(condor_q 1.0 -af Harmed)" undefined
+}
+
 @test "a method's library is loaded only when its turn comes" {
     run -0 by FS,KERBEROS,SSL,MUNGE LD_DEBUG=files probe write
     refute_output --regexp 'lib(ssl|krb5|munge|curl)'

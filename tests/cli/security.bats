@@ -6,6 +6,8 @@ load helpers
 setup_file() {
     start_pool -d 'collector schedd' 'SCHEDD_NAME = main@localhost'
     submit_as "$USER1" queue
+    SCHEDD_ID=$(sed -n '1s/.*sock=\([^&>]*\).*/\1/p' "$POOL/spool/.schedd_address")
+    export SCHEDD_ID
 }
 
 edit=(write set 1.0 Colour 1 commit)
@@ -93,6 +95,11 @@ setup() {
     assert_output --partial 'only AES'
     run -1 as_user1 _CONDOR_SEC_CLIENT_INTEGRITY=maybe probe "${query[@]}"
     assert_output --partial '"maybe", not REQUIRED'
+    for limit in ALLOW_CLIENT='*.pool.test' DENY_CLIENT='anonymous@*, 127.*'; do
+        run -1 as_user1 "_CONDOR_$limit" probe "${query[@]}"
+        assert_output --partial 'limits which daemons may be used'
+    done
+    as_user1 _CONDOR_{ALLOW_CLIENT='a, *@*',DENY_CLIENT='anonymous@*'} probe "${query[@]}"
 }
 
 @test "a schedd is found by name, pool, address and setting" {
@@ -144,6 +151,52 @@ setup() {
     assert_equal "$(as_user1 probe slots - - - | sort)" "$(condor_status -long | sort)"
     run -1 as_user1 probe -pool "$gone,$gone" slots - - -
     assert_output --regexp '^network: the collector at .*; the collector at '
+}
+
+@test "a collector that is silent gives way to the next, and one on port 0 is found by its file" {
+    asks=(probe -debug -pool "127.0.0.1:$POOL_PORT?sock=${SCHEDD_ID}, localhost:$POOL_PORT" from-ad schedd)
+    kill -STOP "$(<"$POOL/pids/schedd")"
+    run as_user1 _CONDOR_QUERY_TIMEOUT=2 "${asks[@]}"
+    kill -CONT "$(<"$POOL/pids/schedd")"
+    assert_success
+    assert_equal "$(grep -c 'command 6 to the collector' <<<"$output")" 2
+    for host in localhost:0 'localhost:0?sock=collector'; do
+        as_user1 _CONDOR_COLLECTOR_HOST="$host" probe from-ad schedd
+    done
+}
+
+@test "a schedd's ad and a submitter's both lead to it" {
+    wait_until pool_advertises submitters
+    for kind in schedd submitter; do
+        run -0 as_user1 probe from-ad "$kind" describe summary
+        assert_line -n 0 main@localhost
+        assert_line -n 1 --partial "sock=$SCHEDD_ID"
+        assert_line -n 2 "$(sed -n 2p "$POOL/spool/.schedd_address")"
+        assert_line 'jobs 1'
+    done
+}
+
+@test "an address's alternatives are tried, in the families that are enabled" {
+    # Nothing listens at the first: the pool is bound to 127.0.0.1 alone.
+    address="<127.0.0.2:$POOL_PORT?addrs=127.0.0.2-$POOL_PORT+127.0.0.1-$POOL_PORT&sock=$SCHEDD_ID>"
+    as_user1 probe -name "$address" "${edit[@]}"
+    run -1 as_user1 probe -name "<[::1]:$POOL_PORT?sock=$SCHEDD_ID>" read
+    assert_output --partial 'ENABLE_IPV6 forbids'
+}
+
+@test "the trace shows each step and no secret" {
+    token=$(pool_token "$USER1")
+    run -0 with_tokens "$token" -debug "${edit[@]}" "${edit[@]}"
+    assert_output --regexp 'connecting to 127.0.0.1.*we propose.*trying TOKEN.*AUTHORIZED.*closing.*resumed'
+    refute_output --regexp '[A-Za-z0-9_+-]{32}|localhost:[0-9]+:[0-9]+'
+}
+
+@test "a command takes no more round trips than the protocol needs" {
+    trips() { sed -n 's/.* and \([0-9]*\) round trips/\1/p' <<<"$output" | xargs; }
+    run -0 with_tokens "$(pool_token "$USER1")" -debug summary "${query[@]}"
+    assert_equal "$(trips)" '4 2'
+    run -0 as_user1 probe -debug "${query[@]}"
+    assert_equal "$(trips)" 2
 }
 
 @test "reads work where they need authentication and encryption" {
