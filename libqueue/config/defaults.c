@@ -135,6 +135,8 @@ const lq_default lq_defaults[] = {
     { "CONTAINER_SHARED_FS", "/cvmfs" },
     { "CRED_MIN_TIME_LEFT", "120" },
     { "SIGN_S3_URLS", "true" },
+    { "CONTAINER_IMAGES_COMMON_BY_DEFAULT", "false" },
+    { "SUBMIT_CONTAINER_NEVER_XFER_ABSOLUTE_CMD", "false" },
     { "SUBMIT_ALLOW_GETENV", "true" },
     { "SUBMIT_GENERATE_CONDOR_C_REQUIREMENTS", "true" },
     { "SUBMIT_GENERATE_CUSTOM_RESOURCE_REQUIREMENTS", "true" },

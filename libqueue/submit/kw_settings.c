@@ -269,28 +269,3 @@ int lq_settings_apply(const lq_settings *settings, const lq_site *site, const lq
     lq_description_free(description);
     return rc;
 }
-
-bool lq_keyword_decides(const lq_name *attribute)
-{
-    /* What steps set besides their keywords' own attributes. */
-    static const char derived[] =
-        "Arguments EnvDelim JavaVMArguments ToolDaemonArguments AcctGroup MinHosts MaxHosts "
-        "JobRequiresSandbox "
-        "WantDocker WantContainer WantDockerImage WantSIF WantSandboxImage ContainerImageSource "
-        "ContainerImageFullPath "
-        "CommonInputCatalogs WantFTOnCheckpoint WantTransferPluginMethods ScheddInterval FileSystemDomain "
-        "RetryRequestMemory RetryRequestDisk NextRequestMemory MaxRequestMemory";
-    /* Measured, or given by DAGMan or the schedd. */
-    static const char others[] =
-        "ImageSize DiskUsage DAGManJobId DAGNodeName DAGManNodesLog SubmitEventNotes JobBatchId "
-        "JobMaterializeLimit JobMaterializeMaxIdle";
-    lq_str name = lq_name_str(attribute), tag;
-
-    if (lq_list_has(lq_str_of(others), name))
-        return false;
-    for (size_t i = 0; i < lq_keyword_count; i++)
-        if (lq_keywords[i].attr && lq_is_word(name, lq_keywords[i].attr))
-            return true;
-    return lq_list_has(lq_str_of(derived), name) || lq_str_has_caseprefix(name, LQ_STR("TransformBody_")) ||
-           (lq_request_tag(name, &tag) && !lq_is_word_ending(tag));
-}

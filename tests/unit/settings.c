@@ -106,14 +106,16 @@ static void settings_that_would_mislead_are_refused(void **state)
 
 static void keywords_decide_no_state_or_measure(void **state)
 {
-    lq_str decided = LQ_STR("Args arguments RequestTokens Out WantSIF"), name;
-    lq_str others = LQ_STR("ProcId JobStatus Owner DiskUsage NumJobStarts DAGManJobId RequestedChroot");
+    lq_str decided = LQ_STR("Args arguments RequestTokens Out WantSIF NumEvents"), name;
+    lq_str others = LQ_STR("ProcId JobStatus Owner DiskUsage NumJobStarts DAGManJobId User LastMatchTime");
 
     (void)state;
     while (lq_str_next_item(&decided, " ", &name))
         assert_true(lq_keyword_decides(lq_name_of(name)));
     while (lq_str_next_item(&others, " ", &name))
         assert_false(lq_keyword_decides(lq_name_of(name)));
+    assert_true(lq_keyword_sets(lq_name_of(LQ_STR("JobPrio"))));
+    assert_false(lq_keyword_sets(lq_name_of(LQ_STR("NumEvents"))));
     assert_false(lq_keyword_exists(LQ_STR("JobPrio")));
     for (size_t i = 0; lq_keyword_at(i); i++)
         assert_true(lq_keyword_exists(lq_str_of(lq_keyword_at(i))));
