@@ -185,7 +185,7 @@ static int authenticate(handshake *state, lq_error *err)
     if (!says(state->answer, "Authentication", "YES"))
         return required ? lq_fail(err, LQ_E_DENIED, "it will not authenticate us, and that is required") : 0;
     try_methods(state);
-    if (lq_stream_check(stream, err) < 0)
+    if (state->method && lq_stream_check(stream, err) < 0)
         return lq_fail_prefix(err, "while authenticating with %s", state->method->name);
     if (state->session.authenticated)
         return 0;

@@ -61,7 +61,7 @@ static int start(pthread_t *thread, call *state)
 int lq_wait_for_call(lq_task *work, lq_task *discard, void *argument, int timeout_ms, lq_error *err)
 {
     call *state = malloc(sizeof *state);
-    pthread_t thread;
+    pthread_t thread = { 0 };
     int cause = ENOMEM;
 
     if (state) {

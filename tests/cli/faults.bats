@@ -139,10 +139,9 @@ move_schedd() {
 
 @test "a session that has expired is not offered again" {
     restart_schedd 'SEC_DEFAULT_SESSION_DURATION = 1'
+    # shellcheck disable=SC2317 # while_paused calls it
     outlast() {
-        local until=$((EPOCHSECONDS + 2))
-        passed() { ((EPOCHSECONDS >= until)); }
-        wait_until passed
+        wait_until sh -c '[ "$(date +%s)" -ge "$1" ]' - $((EPOCHSECONDS + 2))
     }
     run -0 while_paused outlast write commit pause write commit
     assert_equal "$(grep -c 'AUTHORIZED.*by TOKEN' <<<"$output")" 2

@@ -99,6 +99,8 @@ setup() {
         run -1 as_user1 "_CONDOR_$limit" probe "${query[@]}"
         assert_output --partial 'limits which daemons may be used'
     done
+    echo 'DENY_CLIENT = *' | cat "$CONDOR_CONFIG" - >denying
+    as_user1 CONDOR_CONFIG="$PWD/denying" _CONDOR_DENY_CLIENT= probe "${query[@]}"
     as_user1 _CONDOR_{ALLOW_CLIENT='a, *@*',DENY_CLIENT='anonymous@*'} probe "${query[@]}"
 }
 
