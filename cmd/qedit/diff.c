@@ -79,10 +79,10 @@ void diff_lines(lq_buf *out, const lq_group *group, bool colour)
     layout l = { .out = out, .colour = colour };
 
     for (const lq_change *change = first; change < end; change++)
-        l.width = change->name->len > l.width ? change->name->len : l.width;
+        l.width = !change->hidden && change->name->len > l.width ? change->name->len : l.width;
     for (const lq_change *change = first; change < end; change++) {
         l.name = change->name;
-        if (change->named) {
+        if (change->named || (!change->hidden && change->dropped.count + change->added.count == 0)) {
             value_lines(&l, change);
             continue;
         }
@@ -120,10 +120,12 @@ static void json_texts(lq_buf *out, const char *member, const lq_texts *texts)
 void diff_json(lq_buf *out, const lq_group *group)
 {
     lq_buf_text(out, "\"changes\": [");
-    for (size_t i = 0; i < group->changes.count; i++) {
+    for (size_t i = 0, shown = 0; i < group->changes.count; i++) {
         const lq_change *change = &group->changes.items[i];
 
-        lq_buf_printf(out, "%s{\"attribute\": ", i > 0 ? ", " : "");
+        if (change->hidden)
+            continue;
+        lq_buf_printf(out, "%s{\"attribute\": ", shown++ > 0 ? ", " : "");
         lq_buf_json(out, lq_name_str(change->name));
         json_value(out, "old", change->before);
         json_value(out, "new", change->after);

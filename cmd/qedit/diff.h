@@ -2,7 +2,7 @@
 #ifndef CMD_QEDIT_DIFF_H
 #define CMD_QEDIT_DIFF_H
 
-#include "queue/edit.h"
+#include "queue/plan.h"
 
 /* Indented lines, safe for a terminal. */
 void diff_lines(lq_buf *out, const lq_group *group, bool colour);

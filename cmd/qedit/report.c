@@ -6,32 +6,21 @@
 #include "qedit/diff.h"
 #include "qedit/digest.h"
 
-/* How much is shown without -verbose or -dry-run. */
-enum { MOST_TOPICS = 10, MOST_RANGES = 8, MOST_CLAUSES = 8 };
+enum { MOST_OWNERS = 4 };
 
-static int by_bytes(const void *a, const void *b)
-{
-    return strcmp((*(const lq_name *const *)a)->text, (*(const lq_name *const *)b)->text);
-}
+/* One of stock's lines. It counts factories only when they have no job. */
+struct line {
+    const lq_name *name, *typed;
+    bool removes;
+    uint64_t jobs, factories;
+};
 
-/* Stock's lines, in stock's order. It counts factories only when they have no job. */
-static void add_counts(lq_buf *out, const lq_plan *plan, bool dry_run, bool removed)
-{
-    lq_names names = { 0 };
+typedef struct {
+    struct line *items;
+    size_t count, cap;
+} lines;
 
-    for (size_t i = 0; i < plan->edit->count; i++)
-        if (removed == !plan->edit->items[i].value)
-            out->failed |= !LQ_PUSH(&names, plan->edit->items[i].typed);
-    if (names.count > 1)
-        qsort(names.items, names.count, sizeof *names.items, by_bytes);
-    for (size_t i = 0; i < names.count; i++)
-        lq_buf_printf(out, "%s%s attribute \"%s\" for %zu matching jobs.\n", dry_run ? "Can " : "",
-                      removed ? "Unset" : "Set", names.items[i]->text,
-                      plan->jobs > 0 ? plan->jobs : plan->factories);
-    free(names.items);
-}
-
-static uint64_t count_jobs(const lq_ids *ids)
+uint64_t qedit_count_jobs(const lq_ids *ids)
 {
     uint64_t count = lq_ids_size(ids);
 
@@ -40,24 +29,114 @@ static uint64_t count_jobs(const lq_ids *ids)
     return count;
 }
 
-static void add_heading(lq_buf *out, const lq_ids *ids, bool all)
+static bool count_in(lines *all, struct line more)
 {
-    uint64_t jobs = count_jobs(ids);
+    for (struct line *line = all->items; line < all->items + all->count; line++) {
+        if (line->name->key == more.name->key && line->removes == more.removes) {
+            line->jobs += more.jobs;
+            line->factories += more.factories;
+            return true;
+        }
+    }
+    return LQ_PUSH(all, more);
+}
+
+static int in_stock_order(const void *a, const void *b)
+{
+    const struct line *x = a, *y = b;
+
+    return x->removes != y->removes ? x->removes - y->removes : strcmp(x->typed->text, y->typed->text);
+}
+
+static void add_counts(lq_buf *out, const lq_plan *plan, bool dry_run)
+{
+    const lq_edit *edit = plan->edit;
+    bool derived_too = edit->repair || edit->head.add.count + edit->head.drop.count > 0;
+    lines all = { 0 };
+
+    for (const lq_assignment *item = edit->all.items; item < edit->all.items + edit->all.count; item++)
+        out->failed |= !count_in(&all, (struct line){ item->name, item->typed, !item->value });
+    for (size_t i = 0; i < plan->groups.count; i++) {
+        const lq_group *group = plan->groups.items[i];
+        uint64_t jobs = qedit_count_jobs(&group->ids), factories = lq_ids_size(&group->ids) - jobs;
+
+        for (const lq_change *change = group->changes.items;
+             change < group->changes.items + group->changes.count; change++)
+            if (group->ids.count > 0 && !change->hidden && (change->named || derived_too))
+                out->failed |= !count_in(
+                    &all, (struct line){ change->name, change->name, !change->after, jobs, factories });
+    }
+    if (all.count > 1)
+        qsort(all.items, all.count, sizeof *all.items, in_stock_order);
+    for (const struct line *line = all.items; line < all.items + all.count; line++)
+        lq_buf_printf(out, "%s%s attribute \"%s\" for %" PRIu64 " matching jobs.\n", dry_run ? "Can " : "",
+                      line->removes ? "Unset" : "Set", line->typed->text,
+                      line->jobs > 0 ? line->jobs : line->factories);
+    free(all.items);
+}
+
+static void add_owner(lq_attrs *owners, const lq_entry *entry)
+{
+    const lq_attr *user = lq_ad_find(entry->ad, "User");
+    size_t i = 0;
+
+    user = user ? user : lq_ad_find(entry->ad, "Owner");
+    while (user && i < owners->count && !lq_str_equal(lq_attr_text(owners->items[i]), lq_attr_text(user)))
+        i++;
+    if (user && i == owners->count && !LQ_PUSH(owners, user))
+        owners->count = 0;
+}
+
+size_t qedit_print_owners(lq_buf *out, const lq_plan *plan, const lq_ids *ids)
+{
+    lq_attrs owners = { 0 };
+    lq_str name;
+
+    for (size_t g = 0; g < (ids ? 1 : plan->groups.count); g++) {
+        const lq_ids *some = ids ? ids : &plan->groups.items[g]->ids;
+
+        for (size_t i = 0; (ids || plan->groups.items[g]->changes.count > 0) && i < some->count; i++) {
+            const lq_entry *entry =
+                lq_plan_find(plan, (lq_job_id){ some->items[i].cluster, some->items[i].first });
+
+            if (entry)
+                add_owner(&owners, entry);
+        }
+    }
+    for (size_t i = 0; i < owners.count && i < MOST_OWNERS; i++) {
+        lq_buf_text(out, i == 0 ? "" : i + 1 < owners.count ? ", " : " and ");
+        if (lq_attr_string(owners.items[i], &name))
+            lq_buf_visible(out, (lq_str){ name.ptr, strcspn(name.ptr, "@") });
+    }
+    if (owners.count > MOST_OWNERS)
+        lq_buf_printf(out, " and %zu more", owners.count - MOST_OWNERS);
+    free(owners.items);
+    return owners.count;
+}
+
+static void add_heading(lq_buf *out, const struct work *work, const lq_ids *ids, bool all)
+{
+    uint64_t jobs = qedit_count_jobs(ids);
+    lq_buf owners = { 0 };
 
     lq_ids_print(out, ids, all ? 0 : MOST_RANGES);
-    if (ids->count > 1)
+    if (work->request->dry_run && qedit_print_owners(&owners, work->plan, ids) > 0)
+        lq_buf_printf(out, " (%" PRIu64 " job%s of %s)", jobs, jobs == 1 ? "" : "s", lq_buf_cstr(&owners));
+    else if (ids->count > 1)
         lq_buf_printf(out, " (%" PRIu64 " jobs)", jobs);
     if (jobs < lq_ids_size(ids))
         lq_buf_text(out, jobs > 0 ? " and jobs to come" : ", jobs to come");
+    lq_buf_free(&owners);
 }
 
-static int add_diff(lq_buf *out, const lq_plan *plan, bool colour, bool all, lq_error *err)
+static int add_diff(lq_buf *out, struct work *work, bool all, lq_error *err)
 {
+    const lq_plan *plan = work->plan;
     struct digest digest = { 0 };
     lq_buf text = { 0 };
 
     for (size_t i = 0; i < plan->groups.count; i++) {
-        diff_lines(&text, plan->groups.items[i], colour);
+        diff_lines(&text, plan->groups.items[i], work->cli->colour);
         digest_add(&digest, &text, &plan->groups.items[i]->ids);
     }
 
@@ -65,7 +144,7 @@ static int add_diff(lq_buf *out, const lq_plan *plan, bool colour, bool all, lq_
     size_t shown = all || digest.count <= MOST_TOPICS ? digest.count : MOST_TOPICS;
 
     for (size_t i = 0; rc == 0 && i < shown; i++) {
-        add_heading(out, &digest.items[i].ids, all);
+        add_heading(out, work, &digest.items[i].ids, all);
         lq_buf_printf(out, "\n%s", digest.items[i].text);
     }
     if (shown < digest.count)
@@ -81,7 +160,8 @@ static int add_json(lq_buf *out, const lq_plan *plan, lq_error *err)
     lq_buf text = { 0 };
 
     for (size_t i = 0; i < plan->groups.count; i++) {
-        diff_json(&text, plan->groups.items[i]);
+        if (plan->groups.items[i]->changes.count + plan->groups.items[i]->notes.count > 0)
+            diff_json(&text, plan->groups.items[i]);
         digest_add(&digest, &text, &plan->groups.items[i]->ids);
     }
 
@@ -97,125 +177,57 @@ static int add_json(lq_buf *out, const lq_plan *plan, lq_error *err)
             lq_ids_print(out, &(lq_ids){ &topic->ids.items[k], 1, 1 }, 0);
             lq_buf_char(out, '"');
         }
-        lq_buf_printf(out, "], \"count\": %" PRIu64 ", %s}", count_jobs(&topic->ids), topic->text);
+        lq_buf_printf(out, "], \"count\": %" PRIu64 ", %s}", qedit_count_jobs(&topic->ids), topic->text);
     }
-    lq_buf_text(out, "\n]\n");
+    lq_buf_text(out, digest.count > 0 ? "\n]\n" : "]\n");
     lq_buf_free(&text);
     digest_free(&digest);
     return rc;
 }
 
-static void gather(lq_texts *all, const lq_texts *more, bool *failed)
+static void add_undo_hint(lq_buf *out, const struct work *work)
 {
-    for (size_t i = 0; i < more->count && all->count < MOST_CLAUSES; i++) {
-        size_t k = 0;
+    const char *const options[][2] = { { "name", work->request->name }, { "pool", work->request->pool } };
 
-        while (k < all->count && strcmp(all->items[k], more->items[i]) != 0)
-            k++;
-        *failed |= k == all->count && !LQ_PUSH(all, more->items[i]);
-    }
-}
-
-/* Where no diff is shown, what the user did not ask for is still said, in one line. */
-static void note_derived(const struct cli *cli, const lq_plan *plan)
-{
-    lq_texts dropped = { 0 }, added = { 0 }, names = { 0 };
-    lq_buf text = { 0 };
-    uint64_t jobs = 0;
-
-    for (size_t i = 0; i < plan->groups.count; i++) {
-        const lq_group *group = plan->groups.items[i];
-        bool derived = false;
-
-        for (size_t k = 0; group->ids.count > 0 && k < group->changes.count; k++) {
-            const lq_change *change = &group->changes.items[k];
-
-            if (change->named)
-                continue;
-            derived = true;
-            gather(&names, &(lq_texts){ &(const char *){ change->name->text }, 1, 1 }, &text.failed);
-            gather(&dropped, &change->dropped, &text.failed);
-            gather(&added, &change->added, &text.failed);
+    lq_buf_printf(out, "Undo with: " HTQ_PROGRAM_PREFIX "qedit -undo %" PRId64, work->number);
+    for (size_t i = 0; i < LQ_COUNT(options); i++) {
+        if (options[i][1]) {
+            lq_buf_printf(out, " -%s ", options[i][0]);
+            cli_quote(out, lq_str_of(options[i][1]));
         }
-        jobs += derived ? count_jobs(&group->ids) : 0;
     }
-    for (size_t i = 0; i < names.count; i++)
-        lq_buf_printf(&text, "%s%s", i > 0 ? " and " : "", names.items[i]);
-    lq_buf_printf(&text, " re-derived for %" PRIu64 " job%s: ", jobs, jobs == 1 ? "" : "s");
-    diff_clauses(&text, &dropped, &added);
-    if (names.count > 0)
-        cli_note(cli, "%s", lq_buf_cstr(&text));
-    lq_buf_free(&text);
-    free(dropped.items);
-    free(added.items);
-    free(names.items);
+    lq_buf_char(out, '\n');
 }
 
-static void digest_notes(struct digest *digest, const lq_group *group)
+int qedit_preview(struct work *work, lq_error *err)
 {
-    lq_buf text = { 0 };
+    lq_buf out = { 0 };
+    int rc = work->request->json ? 0 : add_diff(&out, work, work->request->verbose, err);
 
-    for (const lq_change *change = group->changes.items; change < group->changes.items + group->changes.count;
-         change++) {
-        if (!change->named || change->dropped.count + change->added.count == 0)
-            continue;
-        lq_buf_printf(&text,
-                      "the given %s was re-derived (-no-derive takes it as written): ", change->name->text);
-        diff_clauses(&text, &change->dropped, &change->added);
-        digest_add(digest, &text, &group->ids);
-    }
-    for (size_t i = 0; i < group->notes.count; i++) {
-        lq_buf_text(&text, group->notes.items[i]);
-        digest_add(digest, &text, &group->ids);
-    }
-    lq_buf_free(&text);
-}
-
-static int print_notes(const struct cli *cli, const lq_plan *plan, bool all, lq_error *err)
-{
-    struct digest digest = { 0 };
-    lq_buf ids = { 0 };
-
-    for (size_t i = 0; i < plan->groups.count; i++)
-        digest_notes(&digest, plan->groups.items[i]);
-
-    int rc = digest_finish(&digest, err);
-
-    for (size_t i = 0; rc == 0 && i < digest.count && (all || i < MOST_TOPICS); i++, ids.len = 0) {
-        lq_ids_print(&ids, &digest.items[i].ids, MOST_RANGES);
-        cli_note(cli, "%s: %s", lq_buf_cstr(&ids), digest.items[i].text);
-    }
-    if (!all && digest.count > MOST_TOPICS)
-        cli_note(cli, "%zu more notes; -verbose shows all", digest.count - MOST_TOPICS);
-    lq_ids_print(&ids, &plan->missing, all ? 0 : MOST_RANGES);
-    if (ids.len > 0)
-        cli_note(cli, "skipped, since not in the queue: %s", lq_buf_cstr(&ids));
-    if (plan->skipped > 0)
-        cli_note(cli, "skipped %zu job%s that had just left the queue or stopped matching", plan->skipped,
-                 plan->skipped == 1 ? "" : "s");
-    lq_buf_free(&ids);
-    digest_free(&digest);
+    if (rc == 0)
+        rc = cli_write_styled(work->cli, &out, err);
+    lq_buf_free(&out);
     return rc;
 }
 
-int report_plan(struct cli *cli, const struct request *request, const lq_plan *plan, lq_error *err)
+int qedit_report(struct work *work, lq_error *err)
 {
-    bool all = request->verbose || request->dry_run, diff = all || cli->terminal;
+    const struct request *request = work->request;
+    bool all = request->verbose || request->dry_run, diff = all || work->cli->terminal;
     lq_buf out = { 0 };
     int rc = 0;
 
     if (request->json) {
-        rc = add_json(&out, plan, err);
+        rc = add_json(&out, work->plan, err);
     } else {
-        add_counts(&out, plan, request->dry_run, false);
-        add_counts(&out, plan, request->dry_run, true);
-        if (diff)
-            rc = add_diff(&out, plan, cli->colour, all, err);
+        add_counts(&out, work->plan, request->dry_run);
+        if (diff && !work->shown)
+            rc = add_diff(&out, work, all, err);
+        if ((diff || work->partly) && work->made && work->number > 0)
+            add_undo_hint(&out, work);
     }
     if (rc == 0)
-        rc = cli_write_styled(cli, &out, err);
+        rc = cli_write_styled(work->cli, &out, err);
     lq_buf_free(&out);
-    if (!request->json && !diff)
-        note_derived(cli, plan);
-    return rc < 0 ? -1 : print_notes(cli, plan, all, err);
+    return rc < 0 ? -1 : qedit_notes(work, diff || request->json, err);
 }

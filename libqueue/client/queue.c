@@ -121,7 +121,7 @@ void lq_queue_fetch(lq_queue *queue, const lq_job_id *ids, size_t count, lq_stor
     for (size_t i = 0; i < count; i++) {
         if (lq_queue_outcome(queue).value >= 0)
             lq_keep_ad(queue->stream, ads, lq_get_ad(queue->stream, store));
-        lq_get_end(queue->stream);
+        lq_get_exact_end(queue->stream);
     }
 }
 
@@ -156,7 +156,7 @@ static void walk(lq_queue *queue, lq_query_text *text, lq_store *store, lq_ads *
     while (lq_queue_outcome(queue).value >= 0 && (job = lq_get_ad(stream, store)))
         if (lq_query_takes(text->query, job))
             lq_keep_ad(stream, jobs, job);
-    lq_get_end(stream);
+    lq_get_exact_end(stream);
 }
 
 int lq_queue_jobs(lq_queue *queue, const lq_query *query, lq_store *store, lq_ads *jobs, lq_error *err)

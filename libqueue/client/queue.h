@@ -25,7 +25,7 @@ typedef struct {
     int request;
     lq_job_id id;
     const lq_name *name;
-    int64_t matches; /* what a set by constraint must report; -1 for anything */
+    int64_t matches; /* what a set by constraint must report */
 } lq_pending;
 
 struct lq_queue {

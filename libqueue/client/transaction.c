@@ -1,10 +1,9 @@
 /* Changing the queue. Nothing is committed until every reply that is due has said yes. */
 #include "client/queue.h"
 
-enum { NO_REPLY = 2, TRIAL = 32, PUBLIC_FLAGS = LQ_SET_FORWARD | LQ_SET_CLUSTER };
+enum { NO_REPLY = 2, TRIAL = LQ_SET_TRIAL, PUBLIC_FLAGS = LQ_SET_FORWARD | LQ_SET_CLUSTER };
 /* The schedd's errno values, which are these on every system that it runs on. */
 enum { NO_SUCH_JOB = 2, NOT_ALLOWED = 13, INVALID = 22 };
-enum { ANY_NUMBER = -1, MAX_BARE_CLUSTERS = 1000 };
 
 static int check_name(const lq_name *name, lq_error *err)
 {
@@ -139,7 +138,7 @@ static bool went_well(const lq_pending *change, lq_outcome outcome)
     case LQ_ASK_SET_WHERE:
         if (outcome.value < 0)
             return outcome.cause == NO_SUCH_JOB && change->matches <= 0;
-        return outcome.value > 0 && (change->matches == ANY_NUMBER || outcome.value == change->matches);
+        return outcome.value > 0 && outcome.value == change->matches;
     default:
         return true;
     }
@@ -243,31 +242,21 @@ int lq_queue_delete(lq_queue *queue, lq_job_id id, const lq_name *name, lq_error
         queue, check_name(name, err) < 0 ? -1 : ask_about(queue, LQ_ASK_DELETE, id, name, err), err);
 }
 
-static int put_set_where(lq_queue *queue, const char *constraint, int64_t matches, const lq_attr *attr,
-                         unsigned flags, lq_error *err)
-{
-    const lq_name *name = lq_attr_name(attr);
-
-    lq_put_int(queue->stream, LQ_ASK_SET_WHERE);
-    lq_put_string(queue->stream, lq_str_of(constraint));
-    put_assignment(queue, name, lq_attr_text(attr), flags);
-    return expect(queue, (lq_pending){ .request = LQ_ASK_SET_WHERE, .name = name, .matches = matches }, err);
-}
-
-static int set_where(lq_queue *queue, const char *constraint, int64_t jobs, const lq_attr *attr,
+static int set_where(lq_queue *queue, const char *constraint, uint64_t jobs, const lq_attr *attr,
                      unsigned flags, lq_error *err)
 {
+    lq_pending change = { .request = LQ_ASK_SET_WHERE,
+                          .name = lq_attr_name(attr),
+                          .matches = (int64_t)(jobs & INT64_MAX) };
+
     if (check_value(attr, err) < 0)
         return -1;
     if (check_text(lq_str_of(constraint), err) < 0)
         return lq_fail_prefix(err, "bad constraint");
-    /* When only cluster ads match, the schedd counts those instead. A trial without them counts the jobs. */
-    if (flags & LQ_SET_CLUSTER && jobs < MAX_BARE_CLUSTERS) {
-        if (put_set_where(queue, constraint, jobs, attr, TRIAL, err) < 0)
-            return -1;
-        jobs = ANY_NUMBER;
-    }
-    return put_set_where(queue, constraint, jobs, attr, flags, err);
+    lq_put_int(queue->stream, LQ_ASK_SET_WHERE);
+    lq_put_string(queue->stream, lq_str_of(constraint));
+    put_assignment(queue, change.name, lq_attr_text(attr), flags & (LQ_SET_FORWARD | TRIAL));
+    return expect(queue, change, err);
 }
 
 int lq_queue_set_where(lq_queue *queue, const char *constraint, uint64_t jobs, const lq_attr *attr,
@@ -275,9 +264,23 @@ int lq_queue_set_where(lq_queue *queue, const char *constraint, uint64_t jobs, c
 {
     if (lq_queue_enter_write(queue, err) < 0)
         return -1;
-    return lq_queue_leave(
-        queue, set_where(queue, constraint, (int64_t)(jobs & INT64_MAX), attr, flags & PUBLIC_FLAGS, err),
-        err);
+    return lq_queue_leave(queue, set_where(queue, constraint, jobs, attr, flags, err), err);
+}
+
+int lq_queue_set_if(lq_queue *queue, const char *constraint, uint64_t jobs, const lq_attr *attr,
+                    unsigned flags, lq_error *err)
+{
+    if (lq_queue_enter_write(queue, err) < 0 || lq_queue_enter_read(queue, err) < 0)
+        return -1;
+
+    int rc = set_where(queue, constraint, jobs, attr, flags, err) == 0 && settle(queue, err) == 0 ? 1 : -1;
+
+    if (rc < 0 && err->code == LQ_E_CONFLICT) {
+        lq_queue_restart(queue);
+        queue->changed = false;
+        rc = 0;
+    }
+    return lq_queue_leave(queue, rc, err) < 0 ? -1 : rc;
 }
 
 static int commit(lq_queue *queue, lq_error *err)

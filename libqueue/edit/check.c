@@ -1,51 +1,246 @@
-/* Edits that are well-formed, but would ruin a job or be ignored. */
-#include "queue/edit.h"
-#include "queue/expr.h"
+#include "edit/check.h"
 
+#include <stdlib.h>
+
+#include "edit/assign.h"
+#include "edit/factory.h"
+#include "edit/keyword.h"
+#include "edit/value.h"
+
+typedef enum { ANY, TEXT, AMOUNT, COUNT, INTEGER, CONDITION } value_kind;
+
+/* The last row lists attributes that a job gains as it runs, or that slots have. */
 static const struct {
-    const char *name;
-    bool vital;  /* no job runs without it */
-    bool string; /* it holds one */
+    value_kind kind;
+    const char *wanted, *names;
 } standards[] = {
-    { "Requirements", true, false }, { "RequestCpus", true, false },  { "RequestMemory", true, false },
-    { "RequestDisk", true, false },  { "RequestGPUs", false, false }, { "RequireGPUs", false, false },
-    { "JobStatus", true, false },    { "Cmd", true, true },           { "Iwd", true, true },
-    { "GlobalJobId", true, true },   { "QDate", true, false },
+    { TEXT, "a string",
+      "AccountingGroup AcctGroup AcctGroupUser Args Arguments Cmd ConcurrencyLimits ContainerImage "
+      "DockerImage "
+      "Env Environment Err GlobalJobId GridResource HoldReason In Iwd JobBatchName JobDescription NotifyUser "
+      "Out "
+      "OutputDestination ShouldTransferFiles TransferCheckpoint TransferInput TransferOutput "
+      "TransferOutputRemaps UserLog WhenToTransferOutput" },
+    { AMOUNT, "a number of 0 or more",
+      "GPUsMaxCapability GPUsMinCapability GPUsMinMemory GPUsMinRuntime RequestCpus RequestDisk RequestGPUs "
+      "RequestMemory" },
+    { COUNT, "a whole number of 0 or more",
+      "AllowedExecuteDuration AllowedJobDuration JobLeaseDuration JobMaterializeLimit JobMaterializeMaxIdle "
+      "JobMaxRetries JobMaxVacateTime JobNotification JobStatus MaxHosts MaxJobRetirementTime MinHosts "
+      "QDate" },
+    { INTEGER, "a whole number", "JobPrio" },
+    { CONDITION, "an expression",
+      "LeaveJobInQueue NiceUser OnExitHold OnExitRemove PeriodicHold PeriodicRelease PeriodicRemove "
+      "PeriodicVacate Rank RequireGPUs Requirements StreamErr StreamOut TransferExecutable" },
+    { ANY, NULL,
+      "Cpus CpusProvisioned CpusUsage Disk DiskProvisioned DiskUsage GPUs GPUsProvisioned ImageSize Memory "
+      "MemoryProvisioned MemoryUsage NumJobStarts ProcId ResidentSetSize TotalCpus TotalMemory" },
 };
 
-static int check_assignment(const lq_assignment *assignment, lq_error *err)
+static const char vital[] =
+    "Cmd GlobalJobId Iwd JobStatus QDate RequestCpus RequestDisk RequestMemory Requirements";
+
+/* HTCondor ignores the first where a job has the second. */
+static const char *const rivals[][2] = { { "Args", "Arguments" }, { "Env", "Environment" } };
+
+static size_t row_of(const lq_name *name)
 {
-    const char *name = assignment->name->text;
-    const lq_expr *expr = assignment->value ? lq_expr_unwrap(lq_attr_expr(assignment->value, NULL)) : NULL;
+    size_t row = 0;
 
-    if (expr && expr->kind != LQ_EXPR_LITERAL)
-        return 0;
+    while (row < LQ_COUNT(standards) && !lq_list_has(lq_str_of(standards[row].names), lq_name_str(name)))
+        row++;
+    return row;
+}
 
-    lq_type type = expr ? expr->literal.type : LQ_UNDEFINED;
+static value_kind kind_of(const lq_name *name)
+{
+    return row_of(name) < LQ_COUNT(standards) ? standards[row_of(name)].kind : ANY;
+}
 
-    for (size_t i = 0; i < LQ_COUNT(standards); i++) {
-        if (strcasecmp(name, standards[i].name) != 0)
-            continue;
-        if (standards[i].vital && (type == LQ_UNDEFINED || type == LQ_ERROR))
-            return lq_fail(
-                err, LQ_E_INPUT, "a job cannot run without %s; give it a value, or add -force%s", name,
-                expr || strncmp(name, "Request", 7) != 0
-                    ? ""
-                    : ". To remove a stray attribute such as request_memory, write +request_memory");
-        if (!standards[i].string && type == LQ_STRING)
-            return lq_fail(err, LQ_E_INPUT,
-                           "a job whose %s is a string cannot run; leave out the inner quotes, or add -force",
-                           name);
+static const char *rival_of(const lq_name *name)
+{
+    for (size_t i = 0; i < LQ_COUNT(rivals); i++)
+        if (lq_is_word(lq_name_str(name), rivals[i][0]))
+            return rivals[i][1];
+    return NULL;
+}
+
+int lq_check_inputs(const lq_name *name, lq_names *inputs, lq_error *err)
+{
+    return rival_of(name) ? lq_names_add(inputs, lq_str_of(rival_of(name)), err) : 0;
+}
+
+void lq_suggest_quotes(lq_edit *edit, const lq_assignment *wish)
+{
+    lq_buf quoted = { 0 };
+
+    if (kind_of(wish->name) != TEXT || wish->op || wish->text.len == 0 || strpbrk(wish->text.ptr, "\r\n"))
+        return;
+    lq_expr_print_string(&quoted, wish->text);
+    if (!quoted.failed)
+        lq_edit_suggest(edit, wish, wish->name->text, lq_buf_view(&quoted));
+    lq_buf_free(&quoted);
+}
+
+static void suggest_name(lq_edit *edit, const lq_assignment *wish, const char *name)
+{
+    if (!wish->op && wish->text.ptr)
+        lq_edit_suggest(edit, wish, name, wish->text);
+}
+
+static int hint_keyword(lq_draft *draft, const lq_name *word, lq_error *err)
+{
+    lq_names names = { 0 };
+    lq_error ignored;
+    int rc = 0;
+
+    if (lq_keyword_attributes(word, &names, &ignored) == 0 && names.count > 0 && !lq_names_has(&names, word))
+        rc = lq_draft_note(
+            draft, err,
+            "%s is a new attribute, which HTCondor ignores; the submit keyword of that name sets %s",
+            word->text, names.items[0]->text);
+    free(names.items);
+    return rc;
+}
+
+static int check_new_name(lq_draft *draft, const lq_assignment *wish, lq_error *err)
+{
+    const lq_name *name = wish->name;
+    const char *meant = lq_request_near_miss(lq_name_str(name));
+
+    /* A mistyped request would get a clause that no slot meets, and the job would never run. */
+    if (meant && !draft->edit->force) {
+        suggest_name(draft->edit, wish, meant);
+        return lq_fail(
+            err, LQ_E_INPUT,
+            "%s would request a resource of that name, which no slot is likely to have; did you mean "
+            "%s? If not, add -force",
+            name->text, meant);
     }
+    if (meant || row_of(name) < LQ_COUNT(standards))
+        return 0;
+    if (!strchr(name->text, '_') && lq_is_plain_keyword(name))
+        return hint_keyword(draft, name, err);
+    for (size_t row = 0; standards[row].kind != ANY; row++)
+        for (lq_str rest = lq_str_of(standards[row].names), word; lq_str_next_item(&rest, " ", &word);)
+            if (word.len > 4 && lq_within_slips(lq_name_str(name), word, word.len > 9 ? 2 : 1))
+                return lq_draft_note(draft, err, "%s is a new attribute; did you mean %.*s?", name->text,
+                                     LQ_STR_ARG(word));
     return 0;
 }
 
-int lq_edit_check(const lq_edit *edit, lq_error *err)
+/* As `a.txt` and `out/a-1` are not. */
+static bool may_be_text(const lq_expr *expr)
 {
-    for (size_t i = 0; !edit->force && i < edit->count; i++)
-        if (check_assignment(&edit->items[i], err) < 0)
-            return -1;
-    return 0;
+    const lq_expr *scope = expr->kind == LQ_EXPR_REF && expr->count > 0 ? expr->args[0] : NULL;
+
+    if (scope)
+        return scope->kind == LQ_EXPR_REF && lq_list_has(LQ_STR("MY TARGET"), lq_name_str(scope->name));
+    return expr->kind <= LQ_EXPR_SUBSCRIPT || expr->kind >= LQ_EXPR_ELVIS;
+}
+
+/* A formula that has no value yet may get one. But a lone word that names nothing real is no formula. */
+static bool may_gain_value(const lq_assignment *wish, value_kind kind, const lq_expr *expr)
+{
+    if (expr->kind == LQ_EXPR_REF && expr->count == 0)
+        return wish->grounded || row_of(expr->name) < LQ_COUNT(standards);
+    return kind != TEXT || may_be_text(lq_expr_unwrap(expr));
+}
+
+static bool suits(value_kind kind, const lq_value *value, bool is_formula)
+{
+    double number;
+
+    if (kind == TEXT || kind == CONDITION)
+        return (value->type == LQ_STRING) == (kind == TEXT);
+    return lq_value_number(value, &number) && (kind == INTEGER || number >= 0) &&
+           (kind == AMOUNT || is_formula || value->type == LQ_INT);
+}
+
+static void suggest_value(lq_edit *edit, const lq_assignment *wish, value_kind kind, const lq_value *value)
+{
+    lq_str inside = value->type == LQ_STRING ? lq_str_trim(value->string) : (lq_str){ 0 };
+    lq_error ignored;
+    const lq_expr *expr = inside.len > 0 ? lq_expr_parse(edit->store, inside, LQ_SYNTAX_OLD, &ignored) : NULL;
+
+    if (kind == TEXT)
+        lq_suggest_quotes(edit, wish);
+    else if (wish->relative)
+        return;
+    else if (expr && (kind == CONDITION || lq_expr_unwrap(expr)->kind != LQ_EXPR_REF))
+        lq_edit_suggest(edit, wish, wish->name->text, inside);
+    else if (kind != INTEGER && wish->text.ptr[0] == '-')
+        lq_edit_suggest(edit, wish, wish->name->text, lq_str_from(wish->text, 1));
+}
+
+static int check_type(lq_draft *draft, const lq_assignment *wish, const lq_expr *expr, lq_error *err)
+{
+    value_kind kind = kind_of(wish->name);
+    lq_arena scratch = { 0 };
+    lq_value value = lq_eval(expr, draft->edited, NULL, &scratch);
+    bool is_formula = !lq_expr_is_constant(expr), fine = suits(kind, &value, is_formula);
+    int rc = 0;
+
+    if (kind == TEXT && !draft->edit->evaluate && lq_is_word(wish->text, wish->name->text))
+        fine = false; /* `Out out` does not mean "as it is" */
+    else if (value.type == LQ_UNDEFINED || (value.type == LQ_ERROR && is_formula))
+        fine = kind == CONDITION || !is_formula || may_gain_value(wish, kind, expr);
+    if (!fine) {
+        suggest_value(draft->edit, wish, kind, &value);
+        rc = lq_fail(err, LQ_E_INPUT, "%s must be %s, and %.200s is %s; add -force to store it all the same",
+                     wish->name->text, standards[row_of(wish->name)].wanted,
+                     wish->relative && kind != TEXT ? "the result" : wish->text.ptr,
+                     kind != TEXT && value.type == LQ_STRING ? "a string"
+                     : is_formula || (kind == TEXT && wish->relative)
+                         ? "not: a word without quotes names an attribute"
+                         : "not");
+    }
+    lq_arena_free(&scratch);
+    return rc;
+}
+
+static int check_value(lq_draft *draft, const lq_assignment *wish, const lq_change *change, lq_error *err)
+{
+    const lq_expr *expr = lq_expr_of(change->after), *bare = expr ? lq_expr_unwrap(expr) : NULL;
+    const char *name = wish->name->text, *rival = rival_of(wish->name);
+    const lq_name *rival_name = rival ? lq_name_of(lq_str_of(rival)) : NULL;
+    bool is_void = !bare || (bare->kind == LQ_EXPR_LITERAL && bare->literal.type <= LQ_ERROR);
+
+    if (is_void && lq_list_has(lq_str_of(vital), lq_name_str(wish->name)))
+        return lq_fail(err, LQ_E_INPUT, "a job cannot run without %s; give it a value, or add -force", name);
+    if (!expr || kind_of(wish->name) == ANY)
+        return 0;
+    if (check_type(draft, wish, expr, err) < 0)
+        return -1;
+    if (!rival || is_void)
+        return 0;
+    lq_draft_read(draft, rival_name);
+    if (!rival_name || lq_same_meaning(lq_ad_get(draft->edited, rival_name), NULL))
+        return 0;
+    suggest_name(draft->edit, wish, rival);
+    return lq_fail(err, LQ_E_INPUT, "the job has %s, so HTCondor would ignore %s; set %s, or add -force",
+                   rival, name, rival);
+}
+
+int lq_check_change(lq_draft *draft, const lq_assignment *wish, const lq_change *change, lq_error *err)
+{
+    lq_buf meant = { 0 };
+    int rc = 0;
+
+    /* Its jobs are checked, and they may have what it lacks. */
+    if (draft->is_cluster && !lq_is_factory(draft->job))
+        return 0;
+    if (!change->before && change->after && check_new_name(draft, wish, err) < 0)
+        return -1;
+    lq_request_spelling(&meant, lq_name_str(wish->name));
+    if (change->before && change->after && !meant.failed &&
+        !lq_is_word(lq_buf_view(&meant), wish->name->text))
+        rc = lq_draft_note(draft, err,
+                           "the job has an attribute named %s, which was set and which HTCondor ignores; the "
+                           "request is %s",
+                           wish->name->text, lq_buf_cstr(&meant));
+    lq_buf_free(&meant);
+    return rc < 0 ? -1 : draft->edit->force ? 0 : check_value(draft, wish, change, err);
 }
 
 int lq_edit_check_policy(const lq_edit *edit, lq_config *config, lq_error *err)
@@ -58,16 +253,18 @@ int lq_edit_check_policy(const lq_edit *edit, lq_config *config, lq_error *err)
         { "SYSTEM_SECURE_JOB_ATTRS", "set by the schedd alone" },
         { "SECURE_JOB_ATTRS", "set by the schedd alone" },
     };
+    lq_names names = { 0 };
+    int rc = lq_edit_names(edit, &names, err);
 
-    for (size_t i = 0; i < LQ_COUNT(lists); i++) {
-        const char *value;
+    for (size_t i = 0; rc == 0 && i < LQ_COUNT(lists); i++) {
+        const char *value = NULL;
 
-        if (lq_config_string(config, lists[i].setting, &value, err) < 0)
-            return -1;
-        for (size_t k = 0; value && k < edit->count; k++)
-            if (lq_list_has(lq_str_of(value), lq_name_str(edit->items[k].name)))
-                return lq_fail(err, LQ_E_DENIED, "%s cannot be edited: it is %s", edit->items[k].name->text,
-                               lists[i].kind);
+        rc = lq_config_string(config, lists[i].setting, &value, err);
+        for (size_t k = 0; rc == 0 && value && k < names.count; k++)
+            if (lq_list_has(lq_str_of(value), lq_name_str(names.items[k])))
+                rc = lq_fail(err, LQ_E_DENIED, "%s cannot be edited: it is %s", names.items[k]->text,
+                             lists[i].kind);
     }
-    return 0;
+    free(names.items);
+    return rc;
 }

@@ -3,59 +3,39 @@
 
 #include <stdlib.h>
 
+#include "edit/assign.h"
+#include "edit/factory.h"
 #include "edit/group.h"
-#include "edit/plan.h"
+#include "edit/guard.h"
+#include "edit/inputs.h"
 #include "queue/expr.h"
 
 /* Below this many jobs, setting them one by one beats any walk of the queue, whatever its length. */
 enum { FEW_JOBS = 500 };
 /* This many are read by id on any connection. */
 enum { A_HANDFUL = 8 };
+/* Reading a cluster's ad costs about as much as setting Requirements on this many jobs. */
+enum { JOBS_PER_CLUSTER_AD = 16 };
 
 typedef struct {
-    int32_t *items;
-    size_t count, cap;
-} cluster_ids;
-
-static int make_projection(const lq_edit *edit, lq_names *projection, lq_error *err)
-{
-    lq_names names = { 0 }, inputs = { 0 };
-    int rc = lq_edit_names(edit, &names, err);
-
-    if (rc == 0 && !edit->no_derive)
-        rc = lq_rederive_inputs(&names, &inputs, err);
-    /* A new request may be a formula, whose value decides on its clause. */
-    for (size_t i = 0; rc == 0 && inputs.count > 0 && i < edit->count; i++)
-        if (edit->items[i].value)
-            rc =
-                lq_expr_refs(lq_attr_expr(edit->items[i].value, NULL), LQ_REF_BARE | LQ_REF_MY, &inputs, err);
-    if (rc == 0)
-        rc = lq_edit_names(edit, &inputs, err);
-    if (rc == 0)
-        rc = lq_names_add(&inputs, LQ_STR("User"), err);
-    free(names.items);
-    *projection = inputs;
-    return rc;
-}
-
-static int fetch_jobs(lq_queue *queue, const lq_edit *edit, const lq_ids *ids, lq_buf *constraint,
-                      lq_ads *jobs, lq_error *err)
-{
+    lq_schedd *schedd;
+    lq_edit *edit;
+    const lq_target *target;
+    lq_queue_summary summary;
+    lq_buf constraint;
     lq_names projection;
-    lq_query query = { ids, constraint->len > 0 ? lq_buf_cstr(constraint) : NULL, &projection };
-    bool ok = make_projection(edit, &projection, err) == 0 && lq_buf_check(constraint, err) == 0 &&
-              lq_queue_jobs(queue, &query, edit->store, jobs, err) == 0;
+    lq_ids clusters; /* whose ads are wanted */
+    lq_snapshot snapshot;
+} reading;
 
-    free(projection.items);
-    return ok ? 0 : -1;
+static const char *text_or_null(lq_buf *constraint)
+{
+    return constraint->len > 0 ? lq_buf_cstr(constraint) : NULL;
 }
 
-static bool removes_any(const lq_edit *edit)
+static int add_cluster(lq_ids *clusters, int32_t cluster, lq_error *err)
 {
-    for (size_t i = 0; i < edit->count; i++)
-        if (!edit->items[i].value)
-            return true;
-    return false;
+    return lq_ids_add_one(clusters, (lq_job_id){ cluster, LQ_CLUSTER_AD }, err);
 }
 
 static int add_clusters_of(const lq_ads *ads, lq_ids *clusters, lq_error *err)
@@ -63,165 +43,262 @@ static int add_clusters_of(const lq_ads *ads, lq_ids *clusters, lq_error *err)
     lq_job_id id;
 
     for (size_t i = 0; i < ads->count; i++)
-        if (lq_ad_job_id(ads->items[i], &id) &&
-            lq_ids_add(clusters, (lq_id_range){ id.cluster, 0, 0 }, err) < 0)
+        if (lq_ad_job_id(ads->items[i], &id) && add_cluster(clusters, id.cluster, err) < 0)
             return -1;
     return 0;
 }
 
-/* An owner's factory may have no job at the moment. */
-static int add_owned_clusters(lq_schedd *schedd, const lq_edit *edit, const char *owners, lq_ids *clusters,
-                              lq_error *err)
+static int read_clusters(lq_queue *queue, lq_ids *clusters, lq_store *store, lq_ads *ads, lq_error *err)
 {
-    lq_names projection = { 0 };
-    lq_query query = { .constraint = owners, .projection = &projection };
-    lq_ads ads = { 0 };
-    bool ok = lq_names_add(&projection, LQ_STR("ClusterId"), err) == 0 &&
-              lq_schedd_clusters(schedd, &query, edit->store, &ads, err) == 0 &&
-              add_clusters_of(&ads, clusters, err) == 0;
+    struct {
+        int32_t *items;
+        size_t count, cap;
+    } ids = { 0 };
+    int rc = 0;
 
+    lq_ids_normalize(clusters);
+    for (size_t i = 0; rc == 0 && i < clusters->count; i++)
+        rc = LQ_PUSH(&ids, clusters->items[i].cluster) ? 0 : lq_fail_memory(err);
+    if (rc == 0 && ids.count > 0)
+        rc = lq_queue_clusters(queue, ids.items, ids.count, store, ads, err);
+    free(ids.items);
+    return rc;
+}
+
+static int make_constraint(lq_schedd *schedd, const lq_target *target, lq_queue_summary *summary,
+                           lq_buf *constraint, lq_error *err)
+{
+    if (target->only_mine && lq_schedd_summary(schedd, summary, err) < 0)
+        return -1;
+    lq_constraint_require(constraint, summary->my_jobs);
+    lq_target_constraint(constraint, target);
+    return lq_buf_check(constraint, err);
+}
+
+int lq_target_read(lq_schedd *schedd, const lq_target *target, lq_store *store, lq_ads *jobs,
+                   lq_ads *clusters, lq_error *err)
+{
+    lq_buf constraint = { 0 };
+    lq_ids ids = { 0 };
+    lq_queue *queue = NULL;
+    bool ok =
+        make_constraint(schedd, target, &(lq_queue_summary){ 0 }, &constraint, err) == 0 &&
+        (queue = lq_queue_read(schedd, err)) &&
+        lq_queue_jobs(queue, &(lq_query){ target->ids, text_or_null(&constraint) }, store, jobs, err) == 0 &&
+        (!clusters ||
+         (add_clusters_of(jobs, &ids, err) == 0 && read_clusters(queue, &ids, store, clusters, err) == 0));
+
+    lq_queue_close(queue);
+    lq_buf_free(&constraint);
+    free(ids.items);
+    return ok ? 0 : -1;
+}
+
+static bool is_few(const lq_target *target, uint64_t most)
+{
+    return target->ids && lq_ids_size(target->ids) <= most;
+}
+
+/* The journal needs a time on the schedd's clock: a walk gives its ServerTime, and listed jobs their QDate.
+ */
+static int make_projection(const lq_edit *edit, const lq_target *target, lq_names *names, lq_error *err)
+{
+    bool one_owner = target->owners && !target->ids && !edit->describes;
+
+    if (lq_edit_inputs(edit, target, names, err) < 0 ||
+        (!one_owner && lq_names_add(names, LQ_STR("User"), err) < 0))
+        return -1;
+    return is_few(target, FEW_JOBS) ? lq_names_add(names, LQ_STR("QDate"), err) : 0;
+}
+
+/* An owner's factory may have no job at the moment. */
+static int add_factories(reading *r, lq_error *err)
+{
+    lq_buf constraint = { 0 };
+    lq_names projection = { 0 };
+    lq_ads ads = { 0 };
+
+    lq_buf_text(&constraint, LQ_FACTORY_MARK " =!= undefined");
+    lq_constraint_require(&constraint, text_or_null(&r->constraint));
+
+    lq_query query = { .constraint = lq_buf_cstr(&constraint), .projection = &projection };
+    bool ok = lq_buf_check(&constraint, err) == 0 &&
+              lq_names_add(&projection, LQ_STR("ClusterId"), err) == 0 &&
+              lq_schedd_clusters(r->schedd, &query, r->edit->store, &ads, err) == 0 &&
+              add_clusters_of(&ads, &r->clusters, err) == 0;
+
+    lq_buf_free(&constraint);
     free(projection.items);
     free(ads.items);
     return ok ? 0 : -1;
 }
 
-/* Those that are edited; and to remove an attribute from a job, we must know if its cluster has it. */
-static int fetch_clusters(lq_queue *queue, const lq_edit *edit, const lq_target *target, lq_ids *clusters,
-                          lq_snapshot *snapshot, lq_error *err)
+static bool may_lend(const reading *r, size_t clusters)
 {
-    cluster_ids ids = { 0 };
-    int rc = removes_any(edit) ? add_clusters_of(&snapshot->jobs, clusters, err) : 0;
+    const lq_ads *jobs = &r->snapshot.jobs;
 
-    for (size_t i = 0; rc == 0 && target->ids && i < target->ids->count; i++)
-        if (lq_target_has_cluster(target, target->ids->items[i].cluster))
-            rc = lq_ids_add(clusters, (lq_id_range){ target->ids->items[i].cluster, 0, 0 }, err);
-    lq_ids_normalize(clusters);
-    for (size_t i = 0; rc == 0 && i < clusters->count; i++)
-        rc = LQ_PUSH(&ids, clusters->items[i].cluster) ? 0 : lq_fail_memory(err);
-    if (rc == 0 && ids.count > 0)
-        rc = lq_queue_clusters(queue, ids.items, ids.count, edit->store, &snapshot->clusters, err);
-    free(ids.items);
+    return !r->target->constraint && jobs->count >= LQ_MANY_JOBS &&
+           jobs->count >= clusters * JOBS_PER_CLUSTER_AD && lq_ad_find(jobs->items[0], "Requirements");
+}
+
+/*
+ * Those that are named; and those of all the jobs, if we must know what a job would inherit, or if the
+ * clusters could pass on a new Requirements.
+ */
+static int choose_clusters(reading *r, lq_error *err)
+{
+    const lq_ids *listed = r->target->ids;
+    lq_ids all = { 0 };
+    int rc = add_clusters_of(&r->snapshot.jobs, &all, err);
+
+    if (rc == 0 && (r->edit->restores || lq_edit_removes(r->edit) || may_lend(r, all.count)))
+        rc = add_clusters_of(&r->snapshot.jobs, &r->clusters, err);
+    for (size_t i = 0; rc == 0 && listed && i < listed->count; i++)
+        if (lq_target_has_cluster(r->target, listed->items[i].cluster))
+            rc = add_cluster(&r->clusters, listed->items[i].cluster, err);
+    free(all.items);
     return rc;
 }
 
-static bool has_custom_request(const lq_edit *edit)
-{
-    lq_str tag;
-
-    for (size_t i = 0; i < edit->count; i++)
-        if (lq_request_tag(lq_name_str(edit->items[i].name), &tag) && !lq_request_is_basic(tag) &&
-            !lq_is_gpus(tag))
-            return true;
-    return false;
-}
-
 /* A projected ad spells names as the query did, so only a whole ad shows the job's own spelling. */
-static int respell(lq_queue *queue, lq_edit *edit, const lq_ads *jobs, lq_error *err)
+static int respell(reading *r, lq_queue *queue, lq_error *err)
 {
     lq_job_id id;
 
-    if (jobs->count == 0 || !has_custom_request(edit) || !lq_ad_job_id(jobs->items[0], &id))
+    if (r->snapshot.jobs.count == 0 || !lq_edit_needs_spelling(r->edit) ||
+        !lq_ad_job_id(r->snapshot.jobs.items[0], &id))
         return 0;
 
     lq_ids first = { &(lq_id_range){ id.cluster, id.proc, id.proc }, 1, 1 };
     lq_ads whole = { 0 };
-    int rc = lq_queue_jobs(queue, &(lq_query){ .ids = &first }, edit->store, &whole, err);
+    int rc = lq_queue_jobs(queue, &(lq_query){ .ids = &first }, r->edit->store, &whole, err);
 
     if (rc == 0 && whole.count > 0)
-        rc = lq_edit_respell(edit, whole.items[0], err);
+        rc = lq_edit_respell(r->edit, whole.items[0], err);
     free(whole.items);
     return rc;
 }
 
 /* For a reader the schedd forks, which stops it for longer than a writer that asks for a few values. */
-static lq_queue *open_for_snapshot(lq_schedd *schedd, const lq_edit *edit, const lq_target *target,
-                                   lq_error *err)
+static lq_queue *open_for_snapshot(const reading *r, lq_error *err)
 {
-    if (target->ids && lq_ids_size(target->ids) <= A_HANDFUL && !target->constraint &&
-        !has_custom_request(edit))
-        return lq_queue_write(schedd, err);
-    return lq_queue_read(schedd, err);
+    if (is_few(r->target, A_HANDFUL) && !r->target->constraint && !lq_edit_needs_spelling(r->edit) &&
+        !lq_edit_reads_all(r->edit))
+        return lq_queue_write(r->schedd, err);
+    return lq_queue_read(r->schedd, err);
 }
 
-static int take_snapshot(lq_schedd *schedd, lq_edit *edit, const lq_target *target, const char *mine,
-                         lq_snapshot *snapshot, lq_error *err)
+static int take_snapshot(reading *r, lq_queue *queue, lq_error *err)
 {
-    lq_buf constraint = { 0 };
-    lq_ids clusters = { 0 };
+    lq_edit *edit = r->edit;
+    lq_query query = { r->target->ids, text_or_null(&r->constraint),
+                       lq_edit_reads_all(edit) ? NULL : &r->projection };
+
+    if (lq_queue_jobs(queue, &query, edit->store, &r->snapshot.jobs, err) < 0 ||
+        lq_edit_resolve(edit, &r->snapshot.jobs, err) < 0 || respell(r, queue, err) < 0 ||
+        choose_clusters(r, err) < 0)
+        return -1;
+    return read_clusters(queue, &r->clusters, edit->store, &r->snapshot.clusters, err);
+}
+
+static lq_plan *read_and_plan(reading *r, lq_error *err)
+{
+    const lq_target *target = r->target;
     lq_queue *queue = NULL;
+    lq_plan *plan = NULL;
 
-    lq_constraint_require(&constraint, mine);
-    lq_target_constraint(&constraint, target);
-
-    bool ok = (target->ids || target->constraint ||
-               add_owned_clusters(schedd, edit, target->owners, &clusters, err) == 0) &&
-              (queue = open_for_snapshot(schedd, edit, target, err)) &&
-              fetch_jobs(queue, edit, target->ids, &constraint, &snapshot->jobs, err) == 0 &&
-              fetch_clusters(queue, edit, target, &clusters, snapshot, err) == 0 &&
-              respell(queue, edit, &snapshot->jobs, err) == 0;
-
+    if (make_constraint(r->schedd, target, &r->summary, &r->constraint, err) == 0 &&
+        make_projection(r->edit, target, &r->projection, err) == 0 &&
+        (target->ids || target->constraint || add_factories(r, err) == 0) &&
+        (queue = open_for_snapshot(r, err)) && take_snapshot(r, queue, err) == 0) {
+        /* A handful were read on a writer, which must not wait for the plan. */
+        if (r->snapshot.jobs.count < LQ_MANY_JOBS) {
+            lq_queue_close(queue);
+            queue = NULL;
+        }
+        plan = lq_plan_finish(lq_plan_new(r->edit, target, &r->snapshot, err), err);
+    }
+    if (plan && queue && lq_plan_lend(plan, text_or_null(&r->constraint), queue, err) < 0) {
+        lq_plan_free(plan);
+        plan = NULL;
+    }
     lq_queue_close(queue);
-    lq_buf_free(&constraint);
-    free(clusters.items);
-    return ok ? 0 : -1;
+    return plan;
 }
 
 lq_plan *lq_plan_from_schedd(lq_schedd *schedd, lq_edit *edit, const lq_target *target, lq_error *err)
 {
-    lq_queue_summary summary = { 0 };
-    lq_snapshot snapshot = { 0 };
-    lq_plan *plan = NULL;
+    reading r = { .schedd = schedd, .edit = edit, .target = target };
+    lq_plan *plan = read_and_plan(&r, err);
 
-    if ((!target->only_mine || lq_schedd_summary(schedd, &summary, err) == 0) &&
-        take_snapshot(schedd, edit, target, summary.my_jobs, &snapshot, err) == 0 &&
-        (target->only_mine || snapshot.jobs.count < FEW_JOBS ||
-         lq_schedd_summary(schedd, &summary, err) == 0))
-        plan = lq_plan_finish(lq_plan_new(edit, target, &snapshot, err), err);
+    if (plan && !target->only_mine && plan->jobs >= FEW_JOBS &&
+        lq_schedd_summary(schedd, &r.summary, err) < 0) {
+        lq_plan_free(plan);
+        plan = NULL;
+    }
     if (plan)
-        plan->queue_length = summary.jobs;
-    lq_snapshot_free(&snapshot);
+        plan->queue_length = r.summary.jobs;
+    lq_buf_free(&r.constraint);
+    free(r.projection.items);
+    free(r.clusters.items);
+    lq_snapshot_free(&r.snapshot);
     return plan;
 }
 
-static int planned_ids(const lq_plan *plan, lq_ids *jobs, cluster_ids *clusters, lq_error *err)
+int lq_plan_again(lq_plan **plan, lq_schedd *schedd, lq_error *err)
 {
-    for (const lq_entry *entry = plan->entries.items; entry < plan->entries.items + plan->entries.count;
-         entry++) {
+    lq_plan *old = *plan, *again = lq_plan_from_schedd(schedd, old->edit, &old->target, err);
+
+    if (!again)
+        return -1;
+    if (old->target.ids == &old->part) {
+        again->part = old->part;
+        again->target.ids = &again->part;
+        old->part = (lq_ids){ 0 };
+    }
+    lq_plan_free(old);
+    *plan = again;
+    return 0;
+}
+
+static int planned_ids(const lq_plan *plan, const lq_ids *trusted, lq_ids *jobs, lq_ids *clusters,
+                       lq_error *err)
+{
+    for (const lq_entry *entry = plan->entries.items; entry < lq_plan_end(plan); entry++) {
         lq_id_range range = { entry->id.cluster, entry->id.proc, entry->id.proc };
 
         if (entry->id.proc == LQ_CLUSTER_AD) {
-            if (!LQ_PUSH(clusters, entry->id.cluster))
-                return lq_fail_memory(err);
-            if (!entry->group || !lq_is_factory(entry->ad))
+            if (add_cluster(clusters, entry->id.cluster, err) < 0)
+                return -1;
+            if (!lq_entry_is_edited_factory(entry))
                 continue;
             range.last = INT32_MAX;
         }
-        if (lq_ids_add(jobs, range, err) < 0)
+        if (!(trusted && lq_ids_contain(trusted, entry->id)) && lq_ids_add(jobs, range, err) < 0)
             return -1;
     }
     return 0;
 }
 
-lq_plan *lq_plan_again(const lq_plan *plan, lq_queue *queue, lq_error *err)
+int lq_fetch_again(const lq_plan *plan, const lq_ids *trusted, lq_queue *queue, lq_snapshot *snapshot,
+                   lq_error *err)
 {
-    const lq_edit *edit = plan->edit;
-    lq_ids jobs = { 0 };
-    cluster_ids clusters = { 0 };
-    lq_buf constraint = { 0 };
-    lq_snapshot snapshot = { 0 };
-    lq_plan *again = NULL;
+    lq_store *store = plan->edit->store;
+    lq_ids jobs = { 0 }, clusters = { 0 };
+    lq_names projection = { 0 };
+    int rc = make_projection(plan->edit, &plan->target, &projection, err);
+
+    for (size_t i = 0; rc == 0 && i < plan->reads.count; i++)
+        rc = lq_names_add(&projection, lq_name_str(plan->reads.items[i]), err);
 
     /* A job's owner never changes, so the ids stand for that part of the selection. */
-    if (plan->target->constraint)
-        lq_buf_text(&constraint, plan->target->constraint);
-    if (planned_ids(plan, &jobs, &clusters, err) == 0 &&
-        fetch_jobs(queue, edit, &jobs, &constraint, &snapshot.jobs, err) == 0 &&
-        (clusters.count == 0 ||
-         lq_queue_clusters(queue, clusters.items, clusters.count, edit->store, &snapshot.clusters, err) == 0))
-        again = lq_plan_new(edit, plan->target, &snapshot, err);
+    lq_query query = { &jobs, plan->target.constraint, &projection };
+    bool ok = rc == 0 && planned_ids(plan, trusted, &jobs, &clusters, err) == 0 &&
+              (jobs.count == 0 || lq_queue_jobs(queue, &query, store, &snapshot->jobs, err) == 0) &&
+              read_clusters(queue, &clusters, store, &snapshot->clusters, err) == 0;
+
     free(jobs.items);
     free(clusters.items);
-    lq_buf_free(&constraint);
-    lq_snapshot_free(&snapshot);
-    return again;
+    free(projection.items);
+    return ok ? 0 : -1;
 }

@@ -1,9 +1,10 @@
 #ifndef EDIT_FETCH_H
 #define EDIT_FETCH_H
 
-#include "queue/edit.h"
+#include "edit/plan.h"
 
-/* Plan the same edit for what has become of the planned jobs, and for any that edited factories have made. */
-lq_plan *lq_plan_again(const lq_plan *plan, lq_queue *queue, lq_error *err);
+/* Read again the plan's cluster ads, and those of its jobs that `trusted` lacks. It may be NULL. */
+int lq_fetch_again(const lq_plan *plan, const lq_ids *trusted, lq_queue *queue, lq_snapshot *snapshot,
+                   lq_error *err);
 
 #endif

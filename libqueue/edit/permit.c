@@ -4,15 +4,19 @@
 #include <stdlib.h>
 
 #include "edit/group.h"
+#include "edit/value.h"
 
 typedef struct {
     struct {
-        lq_permission *items; /* one for each owner, then one for each attribute */
+        lq_permission *items; /* one for each owner, then two for each attribute */
         size_t count, cap;
     } checks;
     lq_attrs owners;
     lq_names names;
 } questions;
+
+/* The schedd says yes to a set that it means to ignore before it even looks for the job. */
+static const lq_job_id no_job = { INT32_MAX, INT32_MAX };
 
 static bool is_among(const lq_attrs *attrs, const lq_attr *attr)
 {
@@ -32,7 +36,7 @@ static int ask_about_owners(questions *q, const lq_plan *plan, lq_error *err)
         return -1;
     for (const lq_entry *entry = plan->entries.items; entry < plan->entries.items + plan->entries.count;
          entry++) {
-        if (!entry->group || entry->id.cluster == cluster)
+        if (!lq_entry_changes(entry) || entry->id.cluster == cluster)
             continue;
         cluster = entry->id.cluster;
 
@@ -53,7 +57,7 @@ static int ask_about_attributes(questions *q, const lq_plan *plan, lq_error *err
 
         for (const lq_change *change = group->changes.items;
              change < group->changes.items + group->changes.count; change++) {
-            if (lq_names_has(&q->names, change->name))
+            if (change->hidden || lq_names_has(&q->names, change->name))
                 continue;
 
             lq_permission check = { q->checks.items[0].id, change->after, false };
@@ -61,7 +65,8 @@ static int ask_about_attributes(questions *q, const lq_plan *plan, lq_error *err
             if (!check.attr && !(check.attr = lq_attr_from_text(plan->edit->store, lq_name_str(change->name),
                                                                 LQ_STR("undefined"), err)))
                 return -1;
-            if (!LQ_PUSH(&q->names, change->name) || !LQ_PUSH(&q->checks, check))
+            if (!LQ_PUSH(&q->names, change->name) || !LQ_PUSH(&q->checks, check) ||
+                !LQ_PUSH(&q->checks, ((lq_permission){ no_job, check.attr, false })))
                 return lq_fail_memory(err);
         }
     }
@@ -108,9 +113,14 @@ static int heed(const questions *q, lq_plan *plan, lq_error *err)
 {
     for (size_t i = 0; i < q->checks.count; i++) {
         const lq_permission *check = &q->checks.items[i];
+        bool is_probe = lq_job_id_compare(check->id, no_job) == 0;
 
-        if (check->allowed)
+        if (check->allowed != is_probe)
             continue;
+        if (is_probe)
+            return lq_fail(err, LQ_E_DENIED, "%s cannot be edited: it is set by the schedd alone",
+                           lq_attr_name(check->attr)->text);
+        plan->revised = true;
         if (i < q->owners.count)
             return refuse_owner(check, q->owners.items[i], err);
         for (size_t g = 0; g < plan->groups.count; g++)

@@ -1,7 +1,7 @@
 #ifndef EDIT_PERMIT_H
 #define EDIT_PERMIT_H
 
-#include "queue/edit.h"
+#include "queue/plan.h"
 
 /*
  * Fail, saying why, unless the schedd allows the whole plan. Where the site protects Requirements and the

@@ -3,8 +3,11 @@
 
 #include <stdlib.h>
 
+#include "edit/assign.h"
+#include "edit/factory.h"
 #include "edit/group.h"
-#include "queue/expr.h"
+#include "edit/value.h"
+#include "queue/cancel.h"
 
 enum { QUOTED_RANGES = 10 };
 
@@ -14,15 +17,29 @@ void lq_snapshot_free(lq_snapshot *snapshot)
     free(snapshot->clusters.items);
 }
 
+int lq_snapshot_next(lq_snapshot_walk *walk, lq_error *err)
+{
+    const lq_ads *jobs = &walk->snapshot->jobs, *clusters = &walk->snapshot->clusters;
+    bool has_job = walk->job < jobs->count, has_cluster = walk->cluster < clusters->count;
+    lq_job_id job = { INT32_MAX, INT32_MAX }, cluster = job;
+
+    if ((has_job && (!lq_ad_job_id(jobs->items[walk->job], &job) || job.proc == LQ_CLUSTER_AD)) ||
+        (has_cluster && !lq_ad_job_id(clusters->items[walk->cluster], &cluster)))
+        return lq_fail(err, LQ_E_INPUT, "a job ad lacks its ClusterId or ProcId");
+    if (has_cluster && cluster.cluster <= job.cluster) {
+        walk->ad = clusters->items[walk->cluster++];
+        walk->id = (lq_job_id){ cluster.cluster, LQ_CLUSTER_AD };
+    } else if (has_job) {
+        walk->ad = jobs->items[walk->job++];
+        walk->id = job;
+    }
+    return has_job || has_cluster;
+}
+
 bool lq_target_has_cluster(const lq_target *target, int32_t cluster)
 {
     return !target->constraint &&
            (!target->ids || lq_ids_contain(target->ids, (lq_job_id){ cluster, LQ_CLUSTER_AD }));
-}
-
-bool lq_is_factory(const lq_ad *cluster)
-{
-    return lq_ad_find(cluster, "JobMaterializeDigestFile") != NULL;
 }
 
 void lq_target_constraint(lq_buf *out, const lq_target *target)
@@ -40,62 +57,78 @@ void lq_plan_free(lq_plan *plan)
     free(plan->groups.items);
     free(plan->entries.items);
     free(plan->missing.items);
+    free(plan->reads.items);
+    free(plan->part.items);
     free(plan);
+}
+
+static int by_id(const void *id, const void *entry)
+{
+    return lq_job_id_compare(*(const lq_job_id *)id, ((const lq_entry *)entry)->id);
+}
+
+const lq_entry *lq_plan_find(const lq_plan *plan, lq_job_id id)
+{
+    if (plan->entries.count == 0)
+        return NULL;
+    return bsearch(&id, plan->entries.items, plan->entries.count, sizeof(lq_entry), by_id);
+}
+
+int lq_plan_count(lq_plan *plan, lq_error *err)
+{
+    plan->jobs = plan->factories = plan->untouched = 0;
+    for (size_t i = 0; i < plan->groups.count; i++)
+        plan->groups.items[i]->ids.count = 0;
+    for (const lq_entry *entry = plan->entries.items; entry < lq_plan_end(plan); entry++) {
+        bool is_job = entry->id.proc != LQ_CLUSTER_AD, changes = lq_entry_changes(entry);
+
+        if (!entry->group || (!is_job && !lq_is_factory(entry->ad)))
+            continue;
+        if (lq_ids_add_one(&entry->group->ids, entry->id, err) < 0)
+            return -1;
+        plan->jobs += is_job && changes;
+        plan->untouched += is_job && !changes;
+        plan->factories += !is_job && changes;
+    }
+    return 0;
 }
 
 static int add_entry(lq_grouper *grouper, const lq_ad *ad, lq_job_id id, lq_error *err)
 {
     lq_plan *plan = grouper->plan;
-    lq_entry entry = { id, ad, NULL };
-    bool is_job = id.proc != LQ_CLUSTER_AD;
+    lq_entry entry = { .id = id, .ad = ad };
 
-    if (is_job || lq_target_has_cluster(plan->target, id.cluster)) {
-        bool shown = is_job || lq_is_factory(ad);
-
-        if (!(entry.group = lq_group_for(grouper, ad, err)))
-            return is_job ? lq_fail_prefix(err, "job %d.%d", id.cluster, id.proc)
-                          : lq_fail_prefix(err, "cluster %d", id.cluster);
-        if (shown && lq_ids_add(&entry.group->ids, (lq_id_range){ id.cluster, id.proc, id.proc }, err) < 0)
-            return -1;
-        plan->jobs += is_job;
-        plan->factories += shown && !is_job;
-    }
+    if (lq_cancel_check(err) < 0 ||
+        ((id.proc != LQ_CLUSTER_AD || lq_target_has_cluster(&plan->target, id.cluster)) &&
+         !(entry.group = lq_group_for(grouper, ad, id, err))))
+        return -1;
     return LQ_PUSH(&plan->entries, entry) ? 0 : lq_fail_memory(err);
 }
 
-static int add_entries(lq_plan *plan, const lq_ads *jobs, const lq_ads *clusters, lq_error *err)
+static int add_entries(lq_plan *plan, const lq_snapshot *snapshot, lq_error *err)
 {
     lq_grouper grouper = { .plan = plan };
-    int rc = 0;
+    lq_snapshot_walk walk = { snapshot };
+    int rc;
 
-    for (size_t j = 0, c = 0; rc == 0 && (j < jobs->count || c < clusters->count);) {
-        lq_job_id job = { INT32_MAX, INT32_MAX }, cluster = job;
-
-        if ((j < jobs->count && (!lq_ad_job_id(jobs->items[j], &job) || job.proc == LQ_CLUSTER_AD)) ||
-            (c < clusters->count && !lq_ad_job_id(clusters->items[c], &cluster)))
-            rc = lq_fail(err, LQ_E_INPUT, "a job ad lacks its ClusterId or ProcId");
-        else if (c < clusters->count && cluster.cluster <= job.cluster)
-            rc =
-                add_entry(&grouper, clusters->items[c++], (lq_job_id){ cluster.cluster, LQ_CLUSTER_AD }, err);
-        else
-            rc = add_entry(&grouper, jobs->items[j++], job, err);
-    }
+    while ((rc = lq_snapshot_next(&walk, err)) > 0 && (rc = add_entry(&grouper, walk.ad, walk.id, err)) == 0)
+        ;
     lq_grouper_free(&grouper);
-    return rc;
+    return rc < 0 ? -1 : lq_plan_count(plan, err);
 }
 
-lq_plan *lq_plan_new(const lq_edit *edit, const lq_target *target, const lq_snapshot *snapshot, lq_error *err)
+lq_plan *lq_plan_new(lq_edit *edit, const lq_target *target, const lq_snapshot *snapshot, lq_error *err)
 {
     lq_plan *plan = calloc(1, sizeof *plan);
-    lq_ads clusters = snapshot->clusters;
+    lq_snapshot owned = *snapshot;
 
     if (!plan) {
         lq_fail_memory(err);
         return NULL;
     }
-    *plan = (lq_plan){ .edit = edit, .target = target };
-    if (lq_ads_select(&clusters, NULL, target->owners, edit->store, err) == 0 &&
-        add_entries(plan, &snapshot->jobs, &clusters, err) == 0)
+    *plan = (lq_plan){ .edit = edit, .target = *target };
+    if (lq_ads_select(&owned.clusters, NULL, target->owners, edit->store, err) == 0 &&
+        add_entries(plan, &owned, err) == 0)
         return plan;
     lq_plan_free(plan);
     return NULL;
@@ -104,7 +137,7 @@ lq_plan *lq_plan_new(const lq_edit *edit, const lq_target *target, const lq_snap
 static int find_missing(lq_plan *plan, lq_error *err)
 {
     const lq_entry *entry = plan->entries.items, *end = entry + plan->entries.count;
-    const lq_ids *listed = plan->target->ids;
+    const lq_ids *listed = plan->target.ids;
 
     for (size_t i = 0; i < listed->count; i++) {
         lq_id_range rest = listed->items[i];
@@ -154,9 +187,12 @@ lq_plan *lq_plan_finish(lq_plan *plan, lq_error *err)
     if (!plan)
         return NULL;
 
-    const lq_target *target = plan->target;
+    const lq_target *target = &plan->target;
+    size_t selected = 0;
 
-    if (plan->jobs + plan->factories == 0)
+    for (size_t i = 0; i < plan->groups.count; i++)
+        selected += plan->groups.items[i]->ids.count;
+    if (selected == 0)
         explain_no_match(target, err);
     else if (!target->ids || target->owners || target->constraint || find_missing(plan, err) == 0)
         return plan;
@@ -164,34 +200,45 @@ lq_plan *lq_plan_finish(lq_plan *plan, lq_error *err)
     return NULL;
 }
 
-int lq_edit_respell(lq_edit *edit, const lq_ad *job, lq_error *err)
-{
-    for (lq_assignment *assignment = edit->items; assignment < edit->items + edit->count; assignment++) {
-        const lq_attr *own = lq_ad_get(job, assignment->name);
-        lq_str tag;
-
-        if (!own || !lq_request_tag(lq_name_str(assignment->name), &tag))
-            continue;
-        assignment->name = lq_attr_name(own);
-        if (assignment->value &&
-            !(assignment->value = lq_attr_from_text(edit->store, lq_name_str(assignment->name),
-                                                    lq_attr_text(assignment->value), err)))
-            return -1;
-    }
-    return 0;
-}
-
-lq_plan *lq_plan_from_ads(lq_ads *jobs, lq_edit *edit, const lq_target *target, lq_error *err)
+int lq_target_select(const lq_target *target, lq_store *store, lq_ads *jobs, lq_error *err)
 {
     lq_buf constraint = { 0 };
 
     lq_target_constraint(&constraint, target);
 
     bool ok = lq_buf_check(&constraint, err) == 0 &&
-              lq_ads_select(jobs, target->ids, lq_buf_cstr(&constraint), edit->store, err) == 0 &&
-              lq_ads_sort_by_id(jobs, err) == 0 &&
-              (jobs->count == 0 || lq_edit_respell(edit, jobs->items[0], err) == 0);
+              lq_ads_select(jobs, target->ids, lq_buf_cstr(&constraint), store, err) == 0 &&
+              lq_ads_sort_by_id(jobs, err) == 0;
 
     lq_buf_free(&constraint);
-    return ok ? lq_plan_finish(lq_plan_new(edit, target, &(lq_snapshot){ .jobs = *jobs }, err), err) : NULL;
+    return ok ? 0 : -1;
+}
+
+lq_plan *lq_plan_from_ads(lq_ads *jobs, lq_edit *edit, const lq_target *target, lq_error *err)
+{
+    if (lq_target_select(target, edit->store, jobs, err) < 0 || lq_edit_resolve(edit, jobs, err) < 0 ||
+        (jobs->count > 0 && lq_edit_respell(edit, jobs->items[0], err) < 0))
+        return NULL;
+    return lq_plan_finish(lq_plan_new(edit, target, &(lq_snapshot){ .jobs = *jobs }, err), err);
+}
+
+const lq_ad *lq_edit_result(lq_edit *edit, const lq_ad *job, lq_error *err)
+{
+    lq_plan *plan = lq_plan_new(edit, &(lq_target){ 0 }, &(lq_snapshot){ 0 }, err);
+    lq_grouper grouper = { .plan = plan };
+    lq_job_id id = { 0, 0 };
+    const lq_group *group = NULL;
+    bool changes = false;
+
+    lq_ad_job_id(job, &id);
+    id.proc = id.proc < 0 ? 0 : id.proc;
+    if (plan && lq_edit_resolve(edit, &(lq_ads){ &job, 1, 1 }, err) == 0 &&
+        lq_edit_respell(edit, job, err) == 0)
+        group = lq_group_for(&grouper, job, id, err);
+    for (size_t i = 0; group && i < group->changes.count; i++)
+        changes |= !lq_same_value(group->changes.items[i].before, group->changes.items[i].after);
+    job = !group ? NULL : changes ? lq_group_result(group, job, edit->store, err) : job;
+    lq_grouper_free(&grouper);
+    lq_plan_free(plan);
+    return job;
 }

@@ -1,23 +1,33 @@
 /*
- * From a plan to sets and deletes. A job inherits from its cluster ad, and nothing shows which of its values
+ * From a plan to sets and deletes. A job inherits from its cluster ad, and no query says which of its values
  * it does inherit; and only a set on the job itself takes it out of its autocluster. So each job gets its
- * own set, whatever happens to the cluster ad.
+ * own set, whatever happens to the cluster ad. guard.c finds the one exception that pays.
  */
 #include "edit/write.h"
 
 #include <stdlib.h>
 
+#include "edit/factory.h"
 #include "edit/group.h"
 #include "edit/plan.h"
+#include "edit/value.h"
 
 /* What the schedd spends, in tenths of a microsecond. */
-enum { COST_SET = 150, COST_SET_IN_WALK = 30, COST_WALK = 10, COST_RANGE = 200 };
+enum {
+    COST_SET = 150,
+    COST_DELETE = 300,
+    COST_SET_IN_WALK = 30,
+    COST_WALK = 10,
+    COST_RANGE = 200,
+    COST_CHECK = 8
+};
 
 /*
  * In the order of sending. A delete does not clear a job's autocluster or reach a factory's later jobs,
- * so a set goes first; and on a job it only masks a value that the cluster still has.
+ * so a set goes first; and on a job it only masks a value that the cluster still has, so a job can inherit
+ * again only while the cluster's value is away.
  */
-typedef enum { CLUSTER_SET, CLUSTER_DELETE, JOB_SET, JOB_DELETE, PHASES } phase;
+typedef enum { CLUSTER_SET, CLUSTER_DELETE, JOB_SET, JOB_DELETE, CLUSTER_RESET, PHASES } phase;
 
 typedef struct {
     phase phase;
@@ -53,14 +63,20 @@ static int enlist(writer *w, phase when, const lq_attr *attr, lq_job_id id, lq_e
     return lq_ids_add(&found->ids, (lq_id_range){ id.cluster, id.proc, id.proc }, err);
 }
 
-/* What a job would inherit once the edit is done. `cluster` is NULL if its ad was not read. */
-static bool may_inherit(const lq_entry *cluster, const lq_name *name)
+/* What a job would inherit once the edit is done. */
+static const lq_attr *inherited(const lq_entry *cluster, const lq_name *name)
 {
-    const lq_change *change = cluster && cluster->group ? lq_group_change(cluster->group, name) : NULL;
+    const lq_change *change = cluster->group ? lq_group_change(cluster->group, name) : NULL;
 
-    return !cluster || (change ? change->after : lq_ad_get(cluster->ad, name));
+    return change ? change->after : lq_ad_get(cluster->ad, name);
 }
 
+static const lq_attr *undefined_as(writer *w, lq_str name, lq_error *err)
+{
+    return lq_attr_from_text(w->plan->edit->store, name, LQ_STR("undefined"), err);
+}
+
+/* `cluster` is NULL if its ad was not read. */
 static int assign(writer *w, const lq_entry *entry, const lq_entry *cluster, const lq_name *name,
                   const lq_attr *value, lq_error *err)
 {
@@ -70,14 +86,53 @@ static int assign(writer *w, const lq_entry *entry, const lq_entry *cluster, con
         return enlist(w, is_job ? JOB_SET : CLUSTER_SET, value, entry->id, err);
 
     /* A mask left by a delete would not outlast a crash of the schedd; a stored undefined does. */
-    const lq_attr *undefined =
-        lq_attr_from_text(w->plan->edit->store, lq_name_str(name), LQ_STR("undefined"), err);
+    const lq_attr *undefined = undefined_as(w, lq_name_str(name), err);
 
     if (!undefined || enlist(w, is_job ? JOB_SET : CLUSTER_SET, undefined, entry->id, err) < 0)
         return -1;
-    if (is_job && may_inherit(cluster, name))
+    if (is_job && (!cluster || inherited(cluster, name)))
         return 0;
     return enlist(w, is_job ? JOB_DELETE : CLUSTER_DELETE, undefined, entry->id, err);
+}
+
+/* The schedd would add to a factory's list whatever we touch on its ad, unless we also touch the list. */
+static int keep_list(writer *w, const lq_entry *factory, lq_error *err)
+{
+    const lq_attr *list = lq_ad_find(factory->ad, LQ_FACTORY_LIST);
+
+    if (list)
+        return enlist(w, CLUSTER_RESET, list, factory->id, err);
+    list = undefined_as(w, LQ_STR(LQ_FACTORY_LIST), err);
+    return list ? enlist(w, CLUSTER_DELETE, list, factory->id, err) : -1;
+}
+
+/* The schedd wants a JobStatus of its own in each job. */
+static int inherit_again(writer *w, const lq_entry *job, const lq_entry *cluster, const lq_change *change,
+                         lq_error *err)
+{
+    const lq_attr *value = inherited(cluster, change->name);
+
+    if (!value || !lq_same_value(value, change->after) || lq_is_word(lq_name_str(change->name), "JobStatus"))
+        return 0;
+    if (lq_is_factory(cluster->ad) && !lq_entry_changes(cluster) && keep_list(w, cluster, err) < 0)
+        return -1;
+    if (enlist(w, CLUSTER_DELETE, value, cluster->id, err) < 0 ||
+        enlist(w, JOB_DELETE, value, job->id, err) < 0)
+        return -1;
+    return enlist(w, CLUSTER_RESET, value, cluster->id, err);
+}
+
+static bool gets_from_cluster(const lq_plan *plan, const lq_entry *job, const lq_entry *cluster,
+                              const lq_change *change)
+{
+    if (!job->inherits || !cluster || !change->after ||
+        !lq_is_word(lq_name_str(change->name), "Requirements"))
+        return false;
+
+    const lq_change *lender = lq_group_change(job->group, plan->lender);
+
+    return lender && (lender->before || lender->after) &&
+           lq_same_value(inherited(cluster, change->name), change->after);
 }
 
 /* A job that should keep a value must not get its cluster's new one. */
@@ -94,50 +149,45 @@ static int pin_unchanged(writer *w, const lq_entry *job, const lq_entry *cluster
     return 0;
 }
 
-/*
- * The schedd lists each attribute that is set on a factory in EditedClusterAttrs, and later jobs then take
- * the cluster's value over their own. But their own require_gpus may vary, and the factory adds the terms
- * for GPUsMinMemory and its kin to that by itself. So a RequireGPUs that we only derived stays off the list.
- */
-static int list_edited(writer *w, const lq_entry *factory, lq_error *err)
-{
-    const lq_change *first = factory->group->changes.items, *end = first + factory->group->changes.count;
-    lq_str listed = LQ_STR("");
-    lq_buf text = { 0 };
-    bool spared = false, given = false;
-
-    lq_attr_string(lq_ad_find(factory->ad, "EditedClusterAttrs"), &listed);
-    lq_buf_printf(&text, "\"%s", listed.ptr);
-    for (const lq_change *change = first; change < end; change++) {
-        given |= strcasecmp(change->name->text, "EditedClusterAttrs") == 0;
-        if (!change->named && change->after && strcasecmp(change->name->text, "RequireGPUs") == 0)
-            spared = true;
-        else if (!lq_list_has(listed, lq_name_str(change->name)))
-            lq_buf_printf(&text, "%s%s", text.len > 1 ? "," : "", change->name->text);
-    }
-    lq_buf_char(&text, '"');
-
-    const lq_attr *list =
-        lq_buf_check(&text, err) < 0
-            ? NULL
-            : lq_attr_from_text(w->plan->edit->store, LQ_STR("EditedClusterAttrs"), lq_buf_view(&text), err);
-
-    lq_buf_free(&text);
-    return !list ? -1 : spared && !given ? enlist(w, CLUSTER_SET, list, factory->id, err) : 0;
-}
-
 static int enlist_entry(writer *w, const lq_entry *entry, const lq_entry *cluster, lq_error *err)
 {
+    bool is_job = entry != cluster;
+
     for (size_t i = 0; i < entry->group->changes.count; i++) {
         const lq_change *change = &entry->group->changes.items[i];
 
-        if ((change->before || change->after || entry == cluster) &&
-            assign(w, entry, cluster, change->name, change->after, err) < 0)
+        if (is_job &&
+            (!(change->before || change->after) || gets_from_cluster(w->plan, entry, cluster, change)))
+            continue;
+        if (assign(w, entry, cluster, change->name, change->after, err) < 0 ||
+            (is_job && cluster && w->plan->edit->restores &&
+             inherit_again(w, entry, cluster, change, err) < 0))
             return -1;
     }
-    if (entry == cluster)
-        return lq_is_factory(entry->ad) ? list_edited(w, entry, err) : 0;
-    return cluster && cluster->group ? pin_unchanged(w, entry, cluster, err) : 0;
+    return is_job && cluster && cluster->group ? pin_unchanged(w, entry, cluster, err) : 0;
+}
+
+static int enlist_all(writer *w, lq_error *err)
+{
+    const lq_entry *cluster = NULL;
+
+    for (const lq_entry *entry = w->plan->entries.items; entry < lq_plan_end(w->plan); entry++) {
+        if (entry->id.proc == LQ_CLUSTER_AD)
+            cluster = entry;
+        else if (cluster && cluster->id.cluster != entry->id.cluster)
+            cluster = NULL;
+        if (entry->group && enlist_entry(w, entry, cluster, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static void writer_free(writer *w)
+{
+    for (size_t i = 0; i < w->batches.count; i++)
+        free(w->batches.items[i]->ids.items);
+    free(w->batches.items);
+    lq_table_free(&w->index);
 }
 
 static int send_by_constraint(const batch *b, lq_queue *queue, unsigned flags, lq_error *err)
@@ -154,56 +204,98 @@ static int send_by_constraint(const batch *b, lq_queue *queue, unsigned flags, l
     return ok ? 0 : -1;
 }
 
-static bool walk_is_cheaper(const batch *b, uint64_t queue_length)
+static bool deletes(const batch *b)
 {
-    return b->phase == JOB_SET && queue_length > 0 &&
-           queue_length * COST_WALK + b->ids.count * COST_RANGE <
-               lq_ids_size(&b->ids) * (COST_SET - COST_SET_IN_WALK);
+    return b->phase == CLUSTER_DELETE || b->phase == JOB_DELETE;
+}
+
+static uint64_t cost_one_by_one(const batch *b)
+{
+    return lq_ids_size(&b->ids) * (deletes(b) ? COST_DELETE : COST_SET);
+}
+
+static uint64_t cost_by_walk(const batch *b, const lq_plan *plan)
+{
+    if (b->phase != JOB_SET || plan->queue_length == 0)
+        return UINT64_MAX;
+    return plan->queue_length * COST_WALK + b->ids.count * COST_RANGE +
+           lq_ids_size(&b->ids) * COST_SET_IN_WALK;
+}
+
+int lq_plan_seconds(const lq_plan *plan, double *seconds, lq_error *err)
+{
+    writer w = { .plan = plan };
+    uint64_t cost = plan->queue_length * COST_WALK + plan->entries.count * plan->reads.count * COST_CHECK;
+    int rc = enlist_all(&w, err);
+
+    for (size_t i = 0; rc == 0 && i < w.batches.count; i++) {
+        uint64_t singly = cost_one_by_one(w.batches.items[i]),
+                 walking = cost_by_walk(w.batches.items[i], plan);
+
+        cost += walking < singly ? walking : singly;
+    }
+    *seconds = (double)cost / 1e7;
+    writer_free(&w);
+    return rc;
+}
+
+static unsigned flags_of(const batch *b, const lq_plan *plan)
+{
+    return (plan->edit->forward ? LQ_SET_FORWARD : 0U) | (b->phase == CLUSTER_SET ? LQ_SET_CLUSTER : 0U);
 }
 
 static int send_batch(const batch *b, const lq_plan *plan, lq_queue *queue, lq_error *err)
 {
-    bool deletes = b->phase == CLUSTER_DELETE || b->phase == JOB_DELETE;
-    unsigned flags =
-        (plan->edit->forward ? LQ_SET_FORWARD : 0U) | (b->phase == CLUSTER_SET ? LQ_SET_CLUSTER : 0U);
+    unsigned flags = flags_of(b, plan);
 
-    if (walk_is_cheaper(b, plan->queue_length))
+    if (cost_by_walk(b, plan) < cost_one_by_one(b))
         return send_by_constraint(b, queue, flags, err);
     for (const lq_id_range *range = b->ids.items; range < b->ids.items + b->ids.count; range++) {
         for (int64_t proc = range->first; proc <= range->last; proc++) {
             lq_job_id id = { range->cluster, (int32_t)proc };
 
-            if ((deletes ? lq_queue_delete(queue, id, lq_attr_name(b->attr), err)
-                         : lq_queue_set(queue, id, b->attr, flags, err)) < 0)
+            if ((deletes(b) ? lq_queue_delete(queue, id, lq_attr_name(b->attr), err)
+                            : lq_queue_set(queue, id, b->attr, flags, err)) < 0)
                 return -1;
         }
     }
     return 0;
 }
 
-int lq_plan_write(const lq_plan *plan, lq_queue *queue, lq_error *err)
+static bool covers(const batch *b, const lq_ids *ids)
+{
+    return b->phase == JOB_SET && b->ids.count == ids->count &&
+           memcmp(b->ids.items, ids->items, ids->count * sizeof *ids->items) == 0;
+}
+
+/* Where one value goes to all the guarded jobs, the walk that checks them can also set it. */
+static int send_guard(writer *w, lq_guard *guard, lq_queue *queue, lq_error *err)
+{
+    const char *constraint = lq_buf_cstr(&guard->constraint);
+    uint64_t jobs = lq_ids_size(&guard->ids);
+
+    for (size_t i = 0; i < w->batches.count; i++) {
+        batch *b = w->batches.items[i];
+
+        if (covers(b, &guard->ids)) {
+            b->ids.count = 0;
+            return lq_queue_set_if(queue, constraint, jobs, b->attr, flags_of(b, w->plan), err);
+        }
+    }
+    return lq_queue_set_if(queue, constraint, jobs, w->batches.items[0]->attr, LQ_SET_TRIAL, err);
+}
+
+int lq_plan_write(const lq_plan *plan, lq_guard *guard, lq_queue *queue, lq_error *err)
 {
     writer w = { .plan = plan };
-    const lq_entry *cluster = NULL;
-    int rc = 0;
+    int rc = enlist_all(&w, err) < 0        ? -1
+             : guard && w.batches.count > 0 ? send_guard(&w, guard, queue, err)
+                                            : 1;
 
-    for (size_t i = 0; rc == 0 && i < plan->entries.count; i++) {
-        const lq_entry *entry = &plan->entries.items[i];
-
-        if (entry->id.proc == LQ_CLUSTER_AD)
-            cluster = entry;
-        else if (cluster && cluster->id.cluster != entry->id.cluster)
-            cluster = NULL;
-        if (entry->group)
-            rc = enlist_entry(&w, entry, cluster, err);
-    }
     for (phase when = CLUSTER_SET; when < PHASES; when++)
-        for (size_t i = 0; rc == 0 && i < w.batches.count; i++)
-            if (w.batches.items[i]->phase == when)
-                rc = send_batch(w.batches.items[i], plan, queue, err);
-    for (size_t i = 0; i < w.batches.count; i++)
-        free(w.batches.items[i]->ids.items);
-    free(w.batches.items);
-    lq_table_free(&w.index);
+        for (size_t i = 0; rc > 0 && i < w.batches.count; i++)
+            if (w.batches.items[i]->phase == when && send_batch(w.batches.items[i], plan, queue, err) < 0)
+                rc = -1;
+    writer_free(&w);
     return rc;
 }

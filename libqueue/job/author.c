@@ -94,3 +94,12 @@ int lq_job_conditions(lq_store *store, const lq_ad *job, lq_conditions *conditio
     lq_derivation_free(&reads);
     return rc == 0 && view.failed ? lq_fail_memory(err) : rc;
 }
+
+void lq_print_operand(lq_buf *chain, const lq_expr *expr)
+{
+    bool wraps = expr->kind > LQ_EXPR_AND;
+
+    lq_buf_printf(chain, "%s%s", chain->len > 0 ? " && " : "", wraps ? "(" : "");
+    lq_expr_print(chain, expr, LQ_SYNTAX_OLD);
+    lq_buf_text(chain, wraps ? ")" : "");
+}

@@ -25,14 +25,6 @@ int lq_head_edit_add(lq_conditions *clauses, const lq_expr *expr, lq_error *err)
     return lq_conjuncts(expr, LQ_BY_USER, clauses, err);
 }
 
-static void record(rewrite *r, lq_texts *texts, const lq_expr *expr)
-{
-    lq_buf text = { 0 };
-
-    lq_expr_print(&text, expr, LQ_SYNTAX_OLD);
-    lq_view_take(r->view, texts, &text);
-}
-
 /* Print an expression less the clauses to drop; nothing if no clause is left. */
 static int print_kept(rewrite *r, const lq_expr *expr, lq_error *err)
 {
@@ -41,7 +33,7 @@ static int print_kept(rewrite *r, const lq_expr *expr, lq_error *err)
     lq_clauses parts = { 0 };
 
     if (is_among(&r->edit->drop, expr)) {
-        record(r, &r->view->out->requirements.dropped, expr);
+        lq_view_take_clause(r->view, &r->view->out->requirements.dropped, expr);
         return 0;
     }
     if (lq_expr_unwrap(expr)->kind != LQ_EXPR_AND) {
@@ -68,11 +60,6 @@ static int print_kept(rewrite *r, const lq_expr *expr, lq_error *err)
     return rc;
 }
 
-static bool binds_loosely(const lq_expr *expr)
-{
-    return expr->kind > LQ_EXPR_AND;
-}
-
 static int write_head(rewrite *r, lq_error *err)
 {
     lq_conditions present = { 0 }, wanted = { 0 };
@@ -86,7 +73,8 @@ static int write_head(rewrite *r, lq_error *err)
             rc = lq_fail_memory(err);
     }
 
-    bool wraps = r->head && wanted.count > 0 && binds_loosely(r->head) && !is_among(&r->edit->drop, r->head);
+    bool wraps =
+        r->head && wanted.count > 0 && r->head->kind > LQ_EXPR_AND && !is_among(&r->edit->drop, r->head);
 
     lq_buf_text(&r->text, wraps ? "(" : "");
     if (rc == 0 && r->head)
@@ -95,11 +83,11 @@ static int write_head(rewrite *r, lq_error *err)
     for (size_t i = 0; i < wanted.count; i++) {
         const lq_expr *expr = wanted.items[i].expr;
 
-        wraps = binds_loosely(expr) && (r->text.len > 0 || wanted.count > 1);
-        lq_buf_printf(&r->text, "%s%s", r->text.len > 0 ? " && " : "", wraps ? "(" : "");
-        lq_expr_print(&r->text, expr, LQ_SYNTAX_OLD);
-        lq_buf_text(&r->text, wraps ? ")" : "");
-        record(r, &r->view->out->requirements.added, expr);
+        if (r->text.len > 0 || wanted.count > 1)
+            lq_print_operand(&r->text, expr);
+        else
+            lq_expr_print(&r->text, expr, LQ_SYNTAX_OLD);
+        lq_view_take_clause(r->view, &r->view->out->requirements.added, expr);
     }
     free(present.items);
     free(wanted.items);

@@ -32,20 +32,6 @@ static size_t find_users_clause(const lq_block *job, const lq_block *cluster)
     return lq_block_author(job, 0) <= LQ_BY_USER_OR_SITE ? 0 : SIZE_MAX;
 }
 
-static void add_operand(lq_buf *out, const lq_expr *expr)
-{
-    lq_buf_text(out, out->len > 0 ? " && " : "");
-    lq_expr_print(out, expr, LQ_SYNTAX_OLD);
-}
-
-static void record(lq_view *view, lq_texts *texts, const lq_expr *expr)
-{
-    lq_buf text = { 0 };
-
-    add_operand(&text, expr);
-    lq_view_take(view, texts, &text);
-}
-
 static int merge(lq_view *view, const lq_block *block, size_t users, const lq_clauses *wanted, lq_error *err)
 {
     lq_derived *derived = &view->out->requirements;
@@ -54,20 +40,17 @@ static int merge(lq_view *view, const lq_block *block, size_t users, const lq_cl
     for (size_t i = 0; i <= block->clauses.count; i++) {
         for (size_t k = 0; i == block->start && k < wanted->count; k++) {
             const lq_expr *expr = wanted->items[k].expr;
-            bool wraps = expr->kind > LQ_EXPR_AND;
 
-            lq_buf_printf(&chain, "%s%s", chain.len > 0 ? " && " : "", wraps ? "(" : "");
-            lq_expr_print(&chain, expr, LQ_SYNTAX_OLD);
-            lq_buf_text(&chain, wraps ? ")" : "");
+            lq_print_operand(&chain, expr);
             if (!has_clause(&block->clauses, expr))
-                record(view, &derived->added, expr);
+                lq_view_take_clause(view, &derived->added, expr);
         }
         if (i == block->clauses.count || has_clause(wanted, block->clauses.items[i].expr))
             continue;
         if (i == users || lq_block_author(block, i) == LQ_BY_SUBMIT)
-            record(view, &derived->dropped, block->clauses.items[i].expr);
+            lq_view_take_clause(view, &derived->dropped, block->clauses.items[i].expr);
         else
-            add_operand(&chain, block->clauses.items[i].expr);
+            lq_print_operand(&chain, block->clauses.items[i].expr);
     }
 
     int rc =
@@ -93,7 +76,7 @@ static int replace_whole(lq_view *view, const lq_ad *submitted, const lq_expr *w
                      "Requirements is left alone: the file's part of it cannot be told from the site's");
         return 0;
     }
-    add_operand(&text, wanted);
+    lq_expr_print(&text, wanted, LQ_SYNTAX_OLD);
     if (lq_buf_check(&text, err) == 0)
         derived->value = lq_attr_from_text(view->store, LQ_STR("Requirements"), lq_buf_view(&text), err);
     derived->name = derived->value ? lq_attr_name(derived->value) : NULL;

@@ -72,6 +72,14 @@ void lq_view_take(lq_view *view, lq_texts *texts, lq_buf *text)
     lq_buf_free(text);
 }
 
+void lq_view_take_clause(lq_view *view, lq_texts *texts, const lq_expr *clause)
+{
+    lq_buf text = { 0 };
+
+    lq_expr_print(&text, clause, LQ_SYNTAX_OLD);
+    lq_view_take(view, texts, &text);
+}
+
 void lq_view_note(lq_view *view, const char *format, ...)
 {
     lq_buf text = { 0 };

@@ -22,6 +22,7 @@ const lq_name *lq_view_name(lq_view *view, const char *prefix, lq_str tag);
 lq_value lq_view_eval(lq_view *view, const lq_expr *expr);
 /* Add to one of the derivation's lists a copy of the text, which is freed. */
 void lq_view_take(lq_view *view, lq_texts *texts, lq_buf *text);
+void lq_view_take_clause(lq_view *view, lq_texts *texts, const lq_expr *clause);
 void lq_view_note(lq_view *view, const char *format, ...) LQ_PRINTF(2, 3);
 
 #endif

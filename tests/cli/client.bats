@@ -152,13 +152,6 @@ refuses() {
     assert_equal "$(condor_q 2.0 -af Late)" undefined
 }
 
-@test "cluster ads do not count as jobs" {
-    as_user1 probe -flags 128 write where 'ClusterId == 2' 3 Both 1 where 'ClusterId == 5' 0 Both 1 commit
-    assert_equal "$(as_user1 probe clusters - 'Both == 1' Both | grep -c '^ClusterId')" 2
-    refuses '^conflict: .* 0 jobs, not 1' -flags 128 where 'ClusterId == 5' 1 Both 2
-    refuses '^conflict: .* 3 jobs, not 0' -flags 128 where 'ClusterId == 2' 0 Both 2
-}
-
 @test "a trial changes nothing, and a refused one does not spoil the commit" {
     run -0 as_user1 probe write permitted 2.0 Tried 1 permitted 2.0 Guarded 1 permitted 3.0 Tried 1 \
         set 2.0-1 After 1 commit

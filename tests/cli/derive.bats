@@ -52,10 +52,10 @@ extras=(
 
 # Each request: its line in a submit file, its name for qedit, and its values; "-" leaves it out.
 requests=(
-    'request_cpus|request_cpus|1|1|2|4|1+0|(1)|0|1.5|Wanted'
+    'request_cpus|request_cpus|1|1|2|4|1+0|(1)|0|1.5|MY.Wanted'
     'request_memory|RequestMemory|1|128|4GB|1.5 g|100K|ifThenElse(NumJobStarts > 0, 4096, 2048)'
     'request_disk|request_disk|0|0|100|1GB|2.5|DiskUsage * 2|undefined'
-    'request_gpus|request_gpus|-|-|0|1|1|2|1-1|0.5|Wanted|TARGET.GPUs'
+    'request_gpus|request_gpus|-|-|0|1|1|2|1-1|0.5|MY.Wanted|TARGET.GPUs'
     'require_gpus|RequireGPUs|-|-|-|DriverVersion > 12|Capability > 7|A || B|A && B|A ? B : C|TARGET.Capability > 1'
     'gpus_minimum_capability|GPUsMinCapability|-|-|-|7.5'
     'gpus_maximum_capability|GPUsMaxCapability|-|-|-|9.0'

@@ -51,3 +51,30 @@ has_jobs() {
 has_job() {
     has_jobs "$1" 1
 }
+
+# meanwhile COMMAND ARGUMENT...: the command comes between qedit's read and its write. A single job is read on
+# a write connection too.
+meanwhile() {
+    local writer=1
+    [[ $2 != *.* ]] || writer=2
+    run --separate-stderr through_proxy run "write$writer:2" "{ $1; } >/dev/null" -- qedit "${@:2}"
+}
+
+# last_edit FIELD, last_state: from the journal's newest entry.
+last_edit() {
+    qedit -history -json | jq -r ".[-1].$1"
+}
+
+last_state() {
+    last_edit state
+}
+
+# The attributes that a job holds itself, and does not inherit.
+owns() {
+    [[ $(condor_q -allusers "$1" -constraint "stringListIMember(\"$2\", string(self), \" \")" -af ProcId) ]]
+}
+
+# held_for JOB CODE SUBCODE REASON: a held job, as a daemon would have left it.
+held_for() {
+    as_admin condor_qedit "$1" HoldReasonCode "$2" HoldReasonSubCode "$3" HoldReason "\"$4\"" >/dev/null
+}

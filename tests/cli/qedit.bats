@@ -32,7 +32,7 @@ load qedit
 
 @test "the GPU clause goes and the CPU clause comes, with a grouped diff" {
     id=$(job 'request_gpus = 1' 'queue 200')
-    run -0 --separate-stderr qedit "$id" request_gpus=0 request_cpus=4 -verbose
+    XDG_STATE_HOME=$PWD/first run -0 --separate-stderr qedit "$id" request_gpus=0 request_cpus=4 -verbose
     assert_output - <<END
 Set attribute "RequestCpus" for 200 matching jobs.
 Set attribute "RequestGPUs" for 200 matching jobs.
@@ -41,6 +41,7 @@ $id.0-199
   RequestCpus   1 -> 4
   Requirements  - (TARGET.GPUs >= RequestGPUs)
                 + (TARGET.Cpus >= RequestCpus)
+Undo with: qedit -undo 1
 END
     assert_like_submitted "$id.199" 'request_gpus = 0' 'request_cpus = 4'
 }
@@ -98,7 +99,7 @@ END
     : >edits
     refused 2 'edits holds no edits' "$id" -edits edits
     printf 'Foo = 1\n\nFoo = 2\n' >edits
-    refused 2 'edits holds 2 ads' "$id" -edits edits
+    refused 2 'it holds 2 ads, and ad 1 has no ClusterId and ProcId' "$id" -edits edits
     echo '{"Foo": "a\nb"}' >edits
     refused 2 'line break' "$id" -edits:json edits
     echo '[ Foo = strcat("a\\", "b\\") ]' >edits
@@ -138,7 +139,6 @@ END
     refused 2 'bad value for Bar' "$id" Foo 1 Bar '1 +'
     refused 2 'use -unset' "$id" Foo 1 Bar ''
     refused 2 'line break' "$id" Foo $'1 +\n2'
-    refused 2 'refers to itself' "$id" RequestMemory 'RequestMemory * 1.5'
     refused 2 'is not an attribute name' "$id" Foo 1 'a-b' 2
     refused 2 'Bar needs a value' "$id" Foo 1 Bar
     refused 2 'bad constraint' -constraint 'true) || (true' Foo 1
@@ -154,8 +154,8 @@ END
         refused 2 'a job cannot run without' "$id" -unset "$name"
         refused 2 'a job cannot run without' "$id" "$name" undefined
     done
-    refused 2 'RequestMemory is a string' "$id" RequestMemory '"lots"'
-    refused 2 'Requirements is a string' "$id" Requirements '"true"'
+    refused 2 '"lots" is a string' "$id" RequestMemory '"lots"'
+    refused 2 'Requirements must be an expression' "$id" Requirements '"true"'
     qedit "$id" request_gpus='"1"' RequestCpus '"2"'
     assert_like_submitted "$id" 'request_gpus = 1' 'request_cpus = 2'
     qedit "$id" -unset Iwd -force
@@ -195,9 +195,9 @@ END
     run -0 qedit -dry-run "$id" RequestMemory 200
     assert_output - <<END
 Can Set attribute "RequestMemory" for 4 matching jobs.
-$id.0 $id.2 (2 jobs)
+$id.0 $id.2 (2 jobs of $USER1)
   RequestMemory  100 -> 200
-$id.1 $id.3 (2 jobs)
+$id.1 $id.3 (2 jobs of $USER1)
   RequestMemory  200, as before
 END
     assert_equal "$(whole_queue)" "$before"
@@ -223,7 +223,7 @@ END
     id=$(job 'request_gpus = 1' 'queue 3')
     condor_q -allusers -long >ads
     run -0 env CONDOR_CONFIG=/nonexistent qedit -jobads ads "$id" -constraint 'ProcId > 0' request_gpus=0
-    assert_line --index 1 "$id.1-2"
+    assert_line --index 1 "$id.1-2 (2 jobs of $USER1)"
     assert_line '  Requirements  - (TARGET.GPUs >= RequestGPUs)'
 }
 

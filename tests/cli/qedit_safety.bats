@@ -5,20 +5,13 @@
 load helpers
 load qedit
 
-# Another command comes between our read and our write. A single job is read on a write connection too.
-meanwhile() {
-    local writer=1
-    [[ $2 != *.* ]] || writer=2
-    run --separate-stderr through_proxy run "write$writer:2" "{ $1; } >/dev/null" -- qedit "${@:2}"
-}
-
 @test "a connection cut at any message before the commit leaves the queue as it was" {
     local message before
     id=$(job 'request_gpus = 1' '+Foo = 1' 'queue 40')
     before=$(whole_queue)
     for ((message = 2; ; message += message < 20 ? 1 : 13)); do
         run --separate-stderr through_proxy cut "write:$message" -- qedit "$id" request_gpus=0 request_cpus=2 -unset Foo
-        [[ $status != 0 && $stderr != *'may or may not'* ]] || break
+        [[ $status != 0 && $stderr != *'outcome was unknown'* ]] || break
         assert_failure 1
         assert_output ''
         assert_said 'nothing was changed'
@@ -27,17 +20,19 @@ meanwhile() {
     ((message > 200))
 }
 
-@test "a cut at the commit says that the outcome is unknown, and it is all or nothing" {
+@test "a cut at the commit says that the outcome was unknown, and looks again" {
     id=$(job 'request_gpus = 1' 'queue 3')
     before=$(whole_queue)
     run -1 --separate-stderr through_proxy cut write:commit -- qedit "$id" request_gpus=0
-    assert_said 'may or may not have happened'
+    assert_said 'outcome was unknown; the jobs were read again, and it did not happen'
     refute_output
     assert_equal "$(whole_queue)" "$before"
-    run -1 --separate-stderr through_proxy cut-after write:commit -- qedit "$id" request_gpus=0
-    assert_said 'to all of the jobs or to none'
+    assert_equal "$(last_state)" 'not made'
+    run -0 --separate-stderr through_proxy cut-after write:commit -- qedit "$id" request_gpus=0
+    assert_said 'outcome was unknown; the jobs were read again, and the edit was made'
     assert_values $'0\n0\n0' "$id" RequestGPUs
     assert_like_submitted "$id.2"
+    assert_equal "$(last_state)" made
 }
 
 @test "a value that the schedd itself refuses takes the other edits with it" {
@@ -72,7 +67,7 @@ meanwhile() {
     echo 0 >count
     run -4 --separate-stderr through_proxy run write:2 \
         "n=\$((\$(<count) + 1)); echo \$n >count; as_user1 condor_qedit $id Foo \$n >/dev/null" -- qedit "$id" Foo 100 Bar 1
-    assert_said 'someone else keeps changing Foo'
+    assert_said 'someone else has just changed Foo'
     assert_values '4 undefined' "$id" Foo Bar
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     const lq_ids *ids;          /* normalized; NULL for any id */
     const char *constraint;     /* NULL for none. Text that does not parse is refused before it is sent */
     const lq_names *projection; /* NULL for whole ads. Replies hold at least these, and what they refer to */
+    size_t limit;               /* daemons may stop after so many ads; 0 for all */
 } lq_query;
 
 /* Append the matching cluster ads, sorted. They include factories that have no job at the moment. */
@@ -58,7 +59,8 @@ int lq_queue_clusters(lq_queue *queue, const int32_t *ids, size_t count, lq_stor
 
 typedef enum {
     LQ_SET_FORWARD = 4,  /* tell a running job's shadow */
-    LQ_SET_CLUSTER = 128 /* constraints match cluster ads too, and a factory's later jobs get the value */
+    LQ_SET_TRIAL = 32,   /* only check and count */
+    LQ_SET_CLUSTER = 128 /* on a factory's own ad: its later jobs get the value */
 } lq_set_flag;
 
 typedef struct {
@@ -76,12 +78,12 @@ int lq_queue_permitted(lq_queue *queue, lq_permission *checks, size_t count, lq_
  */
 int lq_queue_set(lq_queue *queue, lq_job_id id, const lq_attr *attr, unsigned flags, lq_error *err);
 int lq_queue_delete(lq_queue *queue, lq_job_id id, const lq_name *name, lq_error *err);
-/*
- * Set it on each match, and fail with LQ_E_CONFLICT unless exactly `jobs` jobs match; cluster ads do not
- * count. Each call walks the whole queue, and does so twice with LQ_SET_CLUSTER and under 1,000 jobs.
- */
+/* Set it on each matching job, and fail with LQ_E_CONFLICT unless there are `jobs`. It walks the queue. */
 int lq_queue_set_where(lq_queue *queue, const char *constraint, uint64_t jobs, const lq_attr *attr,
                        unsigned flags, lq_error *err);
+/* The same as the first change, but 1 if so many matched, and else 0 with the transaction empty again. */
+int lq_queue_set_if(lq_queue *queue, const char *constraint, uint64_t jobs, const lq_attr *attr,
+                    unsigned flags, lq_error *err);
 /* Commit and hang up; the queue must still be closed. LQ_E_UNSETTLED if it may or may not have happened. */
 int lq_queue_commit(lq_queue *queue, lq_error *err);
 
