@@ -11,9 +11,10 @@ setup() {
 
 @test "macros, defaults, nesting and references to themselves" {
     same_dump 'a = 1' 'A = $(a)2' 'b_12 = nested' 'empty =' 'late = $(defined_later)' 'key = priority' \
-        '$(key) = 4' 'SUBMIT.shadow = prefixed' 'shadow = plain' 'list = x' 'list += y' 'list +,= z' \
-        '+Text = "$(a) $(b_$(a)) $(none:other) $(empty:filled) $(none:$(a)) $(late) $(shadow) $(list)"' \
+        '$(key) = 4' 'SUBMIT.shadow = prefixed' 'shadow = plain' \
+        '+Text = "$(a) $(b_$(a)) $(none:other) $(empty:filled) $(none:$(a)) $(late) $(shadow)"' \
         '+Money = "$(DOLLAR)(a) $5 $$(Memory) $$([Memory * $(a)]) $$(Missing:0)"' 'defined_later = yes' 'queue'
+    ! is_newest || same_dump 'list = x' 'list += y' 'list +,= z' 'list +&&= w' 'arguments = $(list)' 'queue'
 }
 
 @test "the macros that every file has" {
@@ -92,7 +93,8 @@ setup() {
 
 @test "queue from a file, a command, standard input or the lines that follow" {
     local statement
-    printf '%s\n' 'one 1' 'two,2 and more' $' three\t, 3' 'fo\' 'ur 4' $'fi ve\x1f5, 5' >items
+    printf '%s\n' 'one 1' 'two,2 and more' $' three\t, 3' 'fo\' 'ur 4' >items
+    ! is_newest || printf 'fi ve\x1f5, 5\n' >>items
     for statement in 'queue a,b from items' 'queue from items' 'queue 2 a, b from [1:3] items' \
         'queue a b from cat items |' 'queue a,b from -' 'queue a,b from (x y z)' \
         $'queue a,b from (\n x 1\n # not\n y,2\n)'; do
