@@ -73,7 +73,8 @@ static bool next_line(lq_lines *lines, lq_str *line)
 {
     while (next_trimmed(lines, line)) {
         lines->place = lines->next;
-        if (ends_in_backslash(*line) && (!is_comment(*line) || lines->comments_continue))
+        if (!lines->is_one_line && ends_in_backslash(*line) &&
+            (!is_comment(*line) || lines->comments_continue))
             *line = join(lines, *line);
         if (lq_is_word(*line, "#opt:oldcomment") || lq_is_word(*line, "#opt:newcomment"))
             lines->comments_continue = lq_is_word(*line, "#opt:oldcomment");

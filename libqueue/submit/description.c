@@ -1,6 +1,9 @@
 /* A submit file's definitions, and the macros that it has without being told. */
+#include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "config/builtin.h"
 #include "submit/live.h"
@@ -90,6 +93,17 @@ static int compute_date(lq_macros *macros, lq_macro *macro, lq_error *err)
     return lq_detect_finish(macros, macro, &value, err);
 }
 
+static int compute_folder(lq_macros *macros, lq_macro *macro, lq_error *err)
+{
+    char folder[PATH_MAX];
+    lq_buf value = { 0 };
+
+    if (!getcwd(folder, sizeof folder))
+        return lq_fail(err, LQ_E_FAILED, "cannot find the working folder: %s", strerror(errno));
+    lq_buf_text(&value, folder);
+    return lq_detect_finish(macros, macro, &value, err);
+}
+
 static int define_built_ins(lq_description *description, lq_error *err)
 {
     static const struct {
@@ -106,6 +120,7 @@ static int define_built_ins(lq_description *description, lq_error *err)
         { "Month", "", compute_date },
         { "Day", "", compute_date },
         { "SUBMIT_TIME", "", compute_date },
+        { "FACTORY.Iwd", "", compute_folder },
         { "IsLinux", "1" },
         { "IsWindows", "0" },
         { "JobId", "$(ClusterId).$(ProcId)" },

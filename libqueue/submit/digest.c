@@ -2,10 +2,7 @@
  * A factory's digest: the lines that the schedd needs to make each job from the cluster's ad. Everything that
  * is known now is expanded, since the schedd has neither our environment nor our files.
  */
-#include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "submit/builder.h"
 #include "submit/submission.h"
@@ -106,14 +103,10 @@ static void add_queue_statement(lq_buf *out, const lq_batch *batch)
 int lq_digest_write(lq_buf *out, lq_description *description, const lq_batch *batch,
                     const lq_job_lines *cluster, lq_error *err)
 {
-    char *folder = getcwd(NULL, 0);
     const lq_definition *definition;
-    int rc = 0;
-
-    if (!folder)
-        return lq_fail(err, LQ_E_FAILED, "cannot find the working folder: %s", strerror(errno));
-
-    writer w = { out, description, cluster, lq_str_of(folder) };
+    lq_macro *folder;
+    int rc = lq_macros_find(lq_description_macros(description), LQ_STR("FACTORY.Iwd"), &folder, err);
+    writer w = { out, description, cluster, folder->value };
     const char *topping = lq_job_lines_find(cluster, "WantContainer") ? "container"
                           : lq_job_lines_find(cluster, "WantDocker")  ? "docker"
                                                                       : NULL;
@@ -127,7 +120,6 @@ int lq_digest_write(lq_buf *out, lq_description *description, const lq_batch *ba
             rc = add_definition(&w, definition, err);
     add_queue_statement(out, batch);
     lq_buf_free(&w.value);
-    free(folder);
     return rc < 0 ? -1 : lq_buf_check(out, err);
 }
 

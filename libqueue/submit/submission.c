@@ -196,6 +196,9 @@ static int statement(lq_reader *reader, lq_lines *lines, const lq_statement *s, 
         return lq_submit_use(reader, s, err);
     if (lq_queue_arguments(s->line, &arguments))
         return queue((lq_submission *)reader, lines, arguments, s->place, err);
+    /* Stock needs no = in a line of -append. */
+    if (s->op == LQ_OP_NONE && s->words.len > 0 && s->place.file == command_line.file)
+        return lq_description_set(((lq_submission *)reader)->description, s->name, s->words, s->place, err);
     if (s->op == LQ_OP_NONE || s->op == LQ_OP_COLON || s->words.len > 0 || s->name.len == 0)
         return lq_fail(err, LQ_E_INPUT, "expected NAME = VALUE or a queue statement, not '%.*s'%s",
                        LQ_STR_ARG(s->line),

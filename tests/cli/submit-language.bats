@@ -21,7 +21,7 @@ setup() {
     same_dump 'RequestMemory = 512' 'request_cpus = 2' \
         '+Host = "$(ARCH) $(OPSYS) $(OPSYSANDVER) $(OPSYSMAJORVER) $(OPSYSVER) $(SPOOL) $(IsLinux)$(IsWindows)"' \
         '+Job = "$(Cluster) $(ClusterId) $(Process) $(ProcId) $(JobId) $(Row) $(ItemIndex) $(Step) $(Node)"' \
-        '+More = "$(SUBMIT_FILE) $(Request_Memory) $(VM_MEMORY) $(VM_VCPUS) $(Item) $(CONDOR_HOST)"' 'queue 2'
+        '+More = "$(SUBMIT_FILE) $(Request_Memory) $(VM_MEMORY) $(VM_VCPUS) $(Item) $(FACTORY.Iwd)"' 'queue 2'
     same_dump 'Cluster = mine' 'Step = 9' 'Year = 1999' 'Item = own' \
         '+Job = "$(Cluster) $(ClusterId) $(Step) $(Year) $(Item)"' 'queue 2'
     same_dump 'universe = parallel' 'machine_count = 2' 'arguments = $(Node)' 'queue'
