@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <signal.h>
 
+#include "common/complete.h"
 #include "common/session.h"
 
 int cli_write_styled(struct cli *cli, lq_buf *text, lq_error *err)
@@ -83,16 +84,16 @@ static void quote_controls(lq_buf *out, lq_str word)
     lq_buf_char(out, '\'');
 }
 
-static bool has_controls(lq_str word)
+bool cli_has_controls(lq_str text)
 {
     lq_buf safe = { 0 };
 
-    lq_buf_visible(&safe, word);
+    lq_buf_visible(&safe, text);
 
-    bool differs = !lq_str_equal(lq_buf_view(&safe), word);
+    bool differs = !lq_str_equal(lq_buf_view(&safe), text);
 
     lq_buf_free(&safe);
-    return differs || memchr(word.ptr, '\n', word.len) || memchr(word.ptr, '\t', word.len);
+    return differs || memchr(text.ptr, '\n', text.len) || memchr(text.ptr, '\t', text.len);
 }
 
 void cli_quote(lq_buf *out, lq_str word)
@@ -105,7 +106,7 @@ void cli_quote(lq_buf *out, lq_str word)
                 (isalnum((unsigned char)word.ptr[i]) || (word.ptr[i] && strchr("_-+=.,/:@%", word.ptr[i])));
     if (plain) {
         lq_buf_str(out, word);
-    } else if (word.len > 0 && has_controls(word)) {
+    } else if (word.len > 0 && cli_has_controls(word)) {
         quote_controls(out, word);
     } else {
         lq_buf_char(out, '\'');
@@ -113,6 +114,34 @@ void cli_quote(lq_buf *out, lq_str word)
             lq_buf_str(out, word.ptr[i] == '\'' ? LQ_STR("'\\''") : (lq_str){ word.ptr + i, 1 });
         lq_buf_char(out, '\'');
     }
+}
+
+/* For the test that holds the options against the manual. */
+static int list_options(struct cli *cli, lq_error *err)
+{
+    const struct option_spec *tables[] = { cli->command->options, cli_shared_options };
+    lq_buf out = { 0 };
+
+    for (size_t i = 0; i < LQ_COUNT(tables); i++)
+        for (const struct option_spec *option = tables[i]; option->name; option++)
+            if (option->id != OPTION_LACKING)
+                lq_buf_printf(&out, "%s\n", option->name);
+
+    int rc = cli_write(cli, &out, err);
+
+    lq_buf_free(&out);
+    return rc;
+}
+
+static int run_program(struct cli *cli, char **args)
+{
+    bool completes = *args && strcmp(*args, "--complete") == 0;
+    lq_error err;
+
+    if (!completes && !(*args && strcmp(*args, "--list-options") == 0))
+        return cli_run(cli, cli->command, args);
+    cli->args = args + 1;
+    return (completes ? complete_for_script : list_options)(cli, &err) < 0 ? cli_report(cli, &err) : EXIT_DONE;
 }
 
 static void carry_on(int signal)
@@ -123,7 +152,7 @@ static void carry_on(int signal)
 int cli_main(const struct command *command, char **argv)
 {
     struct session session = { 0 };
-    struct cli cli = { .session = &session };
+    struct cli cli = { .command = command, .session = &session };
 
     /* A closed pipe must not cut work short. SIG_IGN would pass on to the programs that we start. */
     signal(SIGPIPE, carry_on);
@@ -132,7 +161,7 @@ int cli_main(const struct command *command, char **argv)
     session_look_at_terminal(&cli);
     session_next_command(&session);
 
-    int status = cli_run(&cli, command, argv[0] ? argv + 1 : argv);
+    int status = run_program(&cli, argv[0] ? argv + 1 : argv);
 
     if (session.output_closed)
         status = 128 + SIGPIPE;

@@ -21,7 +21,8 @@ enum offer {
     OFFER_KEYWORD = 128,
     OFFER_VALUE = 256,  /* of the attribute that the word before names */
     OFFER_EDIT = 512,   /* an entry of the journal */
-    OFFER_CHOICE = 1024 /* the words of the argument's label, as in "memory|disk" */
+    OFFER_CHOICE = 1024, /* the words of the argument's label, as in "memory|disk" */
+    OFFER_COMMAND = 2048 /* of the shell */
 };
 
 struct option_spec {
@@ -76,6 +77,12 @@ typedef int cli_handler(struct cli *cli, const struct word *word, void *context,
 int cli_parse(struct cli *cli, cli_handler *handler, void *context, lq_error *err);
 /* Whether the word is one of the command's options. */
 bool cli_is_option(const struct cli *cli, const char *word);
+/* That option, or NULL. */
+const struct option_spec *cli_find_option(const struct command *command, const char *word);
+/* -help and -version. */
+extern const struct option_spec cli_shared_options[];
+/* The command of this name, with or without the program prefix, in a list that ends in NULL; or NULL. */
+const struct command *cli_find_command(const struct command *const *commands, const char *name);
 /* Fail with the cause and a pointer to -help. */
 int cli_usage_error(const struct cli *cli, lq_error *err, const char *format, ...) LQ_PRINTF(3, 4);
 
@@ -99,6 +106,8 @@ void cli_progress(struct cli *cli, const char *format, ...) LQ_PRINTF(2, 3);
 void cli_progress_end(const struct cli *cli);
 /* Append one word of a command for the user to paste, quoted for the shell if it needs that. */
 void cli_quote(lq_buf *out, lq_str word);
+/* Tab and newline count. */
+bool cli_has_controls(lq_str text);
 
 /* Write and empty the buffer. On a terminal, control characters are spelled out. */
 int cli_write(struct cli *cli, lq_buf *text, lq_error *err);

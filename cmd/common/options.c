@@ -3,7 +3,7 @@
 
 enum { OPTION_HELP = -2, OPTION_VERSION = -3, HELP_COLUMN = 24 };
 
-static const struct option_spec shared_options[] = {
+const struct option_spec cli_shared_options[] = {
     { OPTION_HELP, "help", 1, NULL, true, "Show this text" },
     { OPTION_VERSION, "version", 1, NULL, false, "Show the version" },
     { 0 },
@@ -36,9 +36,27 @@ static const struct option_spec *find_option(const struct option_spec *options, 
     return NULL;
 }
 
+const struct option_spec *cli_find_option(const struct command *command, const char *word)
+{
+    const struct option_spec *option = word[0] == '-' ? find_option(command->options, word) : NULL;
+
+    return option || word[0] != '-' ? option : find_option(cli_shared_options, word);
+}
+
 bool cli_is_option(const struct cli *cli, const char *word)
 {
-    return word[0] == '-' && (find_option(cli->command->options, word) || find_option(shared_options, word));
+    return cli_find_option(cli->command, word);
+}
+
+const struct command *cli_find_command(const struct command *const *commands, const char *name)
+{
+    bool prefixed = lq_str_has_caseprefix(lq_str_of(name), LQ_STR(HTQ_PROGRAM_PREFIX));
+
+    for (; *commands; commands++)
+        if (strcmp((*commands)->name, name) == 0 ||
+            (prefixed && strcmp((*commands)->name, name + strlen(HTQ_PROGRAM_PREFIX)) == 0))
+            return *commands;
+    return NULL;
 }
 
 static void list_options(lq_buf *out, const struct option_spec *options)
@@ -65,7 +83,7 @@ static int answer(struct cli *cli, int id, lq_error *err)
     } else {
         lq_buf_printf(&out, "%s\nOptions:\n", command->usage);
         list_options(&out, command->options);
-        list_options(&out, shared_options);
+        list_options(&out, cli_shared_options);
     }
 
     int rc = cli_write(cli, &out, err);
@@ -76,10 +94,10 @@ static int answer(struct cli *cli, int id, lq_error *err)
 
 static int read_option(struct cli *cli, struct word *word, lq_error *err)
 {
-    const struct option_spec *option = find_option(cli->command->options, word->text);
+    const struct option_spec *option = cli_find_option(cli->command, word->text);
     const char *colon = strchr(word->text, ':');
 
-    if (!option && !(option = find_option(shared_options, word->text)))
+    if (!option)
         return cli_usage_error(cli, err, "%s is not an option", word->text);
     if (option->id == OPTION_LACKING)
         return lq_fail(err, LQ_E_INPUT, "-%s is an option of the stock tool that htq lacks", option->name);

@@ -102,6 +102,7 @@ int selection_default(struct selection *selection, struct cli *cli, lq_error *er
 
     if (!selection_is_empty(selection))
         return 0;
+    cli->session->took_selection |= selection_has_default(cli);
     for (size_t i = 0; i < current->ids.count; i++)
         if (lq_ids_add(&selection->ids, current->ids.items[i], err) < 0)
             return -1;

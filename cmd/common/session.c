@@ -60,6 +60,10 @@ lq_schedd *cli_schedd(struct cli *cli, const char *name, const char *pool, lq_er
 
     if (!config)
         return NULL;
+    if ((name || pool) && cli->session->took_selection) {
+        lq_fail(err, LQ_E_INPUT, "the current selection is not for -name or -pool; name the jobs, or run use");
+        return NULL;
+    }
     if (!name && !pool)
         name = cli->session->name;
     pool = cli_pool(cli, pool);
@@ -117,7 +121,7 @@ void session_next_command(struct session *session)
 {
     if (session->schedds.count > KEPT_SCHEDDS)
         forget_schedds(session);
-    session->output_closed = false;
+    session->output_closed = session->took_selection = false;
     clock_gettime(CLOCK_MONOTONIC, &session->started);
 }
 

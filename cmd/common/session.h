@@ -24,6 +24,7 @@ struct session {
     struct timespec started;
     struct cli *tracing; /* the command that asked for -debug */
     bool output_closed;  /* its reader has gone */
+    bool took_selection; /* which is about the session's schedd only */
 };
 
 /* Call it before each command. It ends the loan of the schedds. */

@@ -89,12 +89,12 @@ void cli_progress(struct cli *cli, const char *format, ...)
 
 void cli_progress_end(const struct cli *cli)
 {
-    if (!progress.active)
+    if (!cli->terminal || !progress.active)
         return;
     progress.len = 0;
     setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
     if (progress.shown)
-        fputs(ERASE_LINE, cli->err);
+        fputs(ERASE_LINE, stderr);
     progress.shown = progress.active = false;
 }
 
