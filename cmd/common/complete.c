@@ -329,7 +329,7 @@ int complete_for_script(struct cli *cli, lq_error *err)
 
     lq_str line = lq_str_of(cli->args[0]), end = lq_str_of(cli->args[1]);
 
-    if (end.len <= line.len && lq_str_equal(lq_str_from(line, line.len - end.len), end))
+    if (end.len <= line.len && !strchr(end.ptr, '\n') && lq_str_equal(lq_str_from(line, line.len - end.len), end))
         complete_line(cli, NULL, line, end.len, &found);
     for (size_t i = 0; i < found.count; i++)
         lq_buf_printf(&out, "%c%s\t%s\n", found.items[i].open ? '+' : '.', found.items[i].label, found.items[i].text);

@@ -1,6 +1,6 @@
 /*
  * Reading the selected jobs, foreseeing their outcomes, and acting on just those. The schedd's own trial run
- * is no use, since it stops running jobs.
+ * is no use, since it holds up the schedd and stops factories.
  */
 #include <stdlib.h>
 

@@ -20,6 +20,7 @@ enum { KEPT_HISTORY = 2000, LONGEST_IN_PROMPT = 40 };
 static struct {
     struct qshell *shell;
     lq_buf prompt, earlier_lines;
+    locale_t plain; /* readline adopts the user's locale, under which commands would compare names wrongly */
 } state;
 
 static void add_shortened(lq_buf *out, const char *text)
@@ -98,8 +99,10 @@ static char **complete(const char *text, int start, int end)
     lq_buf_add(&line, rl_line_buffer, (size_t)end);
     lq_cancel(false);
     session_next_command(state.shell->cli->session);
+    uselocale(state.plain);
     if (!line.failed)
         complete_line(state.shell->cli, qshell_commands, lq_buf_view(&line), (size_t)(end - start), &found);
+    uselocale(LC_GLOBAL_LOCALE);
     if (found.count > 0) {
         rl_completion_suppress_append = rl_completion_suppress_quote = found.items[0].open;
         /* These three only ever insert what the matches share. */
@@ -170,6 +173,7 @@ void qshell_prompt(struct qshell *shell)
     lq_error err;
 
     state.shell = shell;
+    state.plain = newlocale(LC_ALL_MASK, "C", NULL);
     rl_readline_name = "qshell";
     rl_outstream = shell->cli->terminal ? stdout : stderr;
     rl_attempted_completion_function = complete;
@@ -183,10 +187,14 @@ void qshell_prompt(struct qshell *shell)
     while (!shell->leaving && read_command(text)) {
         remember(text, &history);
         lq_cancel(false);
+        uselocale(state.plain);
         if (lq_buf_check(text, &err) < 0 || qshell_run_text(shell, lq_buf_view(text), &err) < 0)
             cli_report(shell->cli, &err);
+        uselocale(LC_GLOBAL_LOCALE);
     }
     clear_history();
+    if (state.plain)
+        freelocale(state.plain);
     lq_buf_free(&history);
     lq_buf_free(text);
     lq_buf_free(&state.prompt);

@@ -1,5 +1,5 @@
 /*
- * Holding, releasing and removing jobs. There is no trial run: the schedd stops running jobs and factories
+ * Holding, releasing and removing jobs. There is no trial run: the schedd stops a factory for good
  * before it asks whether to commit.
  */
 #ifndef QUEUE_ACTION_H
