@@ -141,7 +141,8 @@ static int run_program(struct cli *cli, char **args)
     if (!completes && !(*args && strcmp(*args, "--list-options") == 0))
         return cli_run(cli, cli->command, args);
     cli->args = args + 1;
-    return (completes ? complete_for_script : list_options)(cli, &err) < 0 ? cli_report(cli, &err) : EXIT_DONE;
+    return (completes ? complete_for_script : list_options)(cli, &err) < 0 ? cli_report(cli, &err)
+                                                                           : EXIT_DONE;
 }
 
 static void carry_on(int signal)

@@ -19,8 +19,8 @@ enum offer {
     OFFER_JOB_ATTRIBUTE = 32, /* also inside an expression */
     OFFER_SLOT_ATTRIBUTE = 64,
     OFFER_KEYWORD = 128,
-    OFFER_VALUE = 256,  /* of the attribute that the word before names */
-    OFFER_EDIT = 512,   /* an entry of the journal */
+    OFFER_VALUE = 256,   /* of the attribute that the word before names */
+    OFFER_EDIT = 512,    /* an entry of the journal */
     OFFER_CHOICE = 1024, /* the words of the argument's label, as in "memory|disk" */
     OFFER_COMMAND = 2048 /* of the shell */
 };

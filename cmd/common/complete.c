@@ -46,7 +46,8 @@ static void read_option(struct offers *offers, struct place *place, const char *
 static void read_bare(struct offers *offers, struct place *place, const char *word)
 {
     bool assigns = place->offers & OFFER_VALUE, is_id = isdigit((unsigned char)word[0]);
-    bool takes_owner = !assigns || !(place->selected || selection_has_default(offers->cli) || strchr(word, '='));
+    bool takes_owner =
+        !assigns || !(place->selected || selection_has_default(offers->cli) || strchr(word, '='));
 
     if (place->verbs) {
         place->verbs = NULL;
@@ -104,7 +105,8 @@ static void offer_in_expression(struct offers *offers, unsigned kinds, bool quot
         quotes += word.ptr[i] == '"' && (i == 0 || word.ptr[i - 1] != '\\');
     if (quotes % 2 == 1 || isdigit((unsigned char)word.ptr[start]))
         return;
-    if (start >= strlen("TARGET.") && lq_str_has_caseprefix(lq_str_from(word, start - strlen("TARGET.")), LQ_STR("TARGET.")))
+    if (start >= strlen("TARGET.") &&
+        lq_str_has_caseprefix(lq_str_from(word, start - strlen("TARGET.")), LQ_STR("TARGET.")))
         kinds = OFFER_SLOT_ATTRIBUTE;
     if (kinds & OFFER_JOB_ATTRIBUTE)
         offer_job_attributes(offers, lq_str_from(word, start), quoted || start > 0);
@@ -186,7 +188,8 @@ static void offer_arguments(struct offers *offers, const struct command *command
 static void offer_all(struct offers *offers, const struct command *const *commands, const struct words *words)
 {
     size_t before = words->count - words->in_word;
-    const struct command *command = commands && before > 0 ? cli_find_command(commands, words->items[0]) : NULL;
+    const struct command *command =
+        commands && before > 0 ? cli_find_command(commands, words->items[0]) : NULL;
 
     if (!commands)
         offer_arguments(offers, offers->cli->command, words);
@@ -216,7 +219,8 @@ static int compare(const void *a, const void *b)
     return strverscmp(((const struct candidate *)a)->text, ((const struct candidate *)b)->text);
 }
 
-/* What was typed takes the candidates' case if they agree on it, so that their common start never loses it. */
+/* What was typed takes the candidates' case if they agree on it, so that their common start never loses it.
+ */
 static bool respells(const struct offers *offers, lq_str replaced)
 {
     const struct candidate *first = offers->candidates.items;
@@ -329,10 +333,12 @@ int complete_for_script(struct cli *cli, lq_error *err)
 
     lq_str line = lq_str_of(cli->args[0]), end = lq_str_of(cli->args[1]);
 
-    if (end.len <= line.len && !strchr(end.ptr, '\n') && lq_str_equal(lq_str_from(line, line.len - end.len), end))
+    if (end.len <= line.len && !strchr(end.ptr, '\n') &&
+        lq_str_equal(lq_str_from(line, line.len - end.len), end))
         complete_line(cli, NULL, line, end.len, &found);
     for (size_t i = 0; i < found.count; i++)
-        lq_buf_printf(&out, "%c%s\t%s\n", found.items[i].open ? '+' : '.', found.items[i].label, found.items[i].text);
+        lq_buf_printf(&out, "%c%s\t%s\n", found.items[i].open ? '+' : '.', found.items[i].label,
+                      found.items[i].text);
 
     int rc = cli_write(cli, &out, err);
 

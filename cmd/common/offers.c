@@ -3,17 +3,21 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
+#include "queue/journal.h"
 #include "queue/keywords.h"
+
+enum { RECENT_EDITS = 20 };
 
 void offer(struct offers *offers, lq_str stem, struct candidate candidate)
 {
     lq_arena *arena = lq_store_arena(offers->store);
     lq_str text = lq_str_of(candidate.text);
 
-    if (!lq_str_has_caseprefix(text, stem) || (!candidate.any_case && strncmp(text.ptr, stem.ptr, stem.len) != 0) ||
-        cli_has_controls(text))
+    if (!lq_str_has_caseprefix(text, stem) ||
+        (!candidate.any_case && strncmp(text.ptr, stem.ptr, stem.len) != 0) || cli_has_controls(text))
         return;
     candidate.typed = stem.len;
     candidate.text = lq_arena_text(arena, text);
@@ -69,7 +73,29 @@ void offer_keywords(struct offers *offers, bool edits)
     for (size_t i = 0; (keyword = lq_keyword_at(i)); i++, text.len = 0) {
         lq_buf_printf(&text, "%s%s", keyword, edits ? "" : "=");
         if (!edits || strchr(keyword, '_'))
-            offer(offers, offers->word, (struct candidate){ lq_buf_cstr(&text), .any_case = true, .open = !edits });
+            offer(offers, offers->word,
+                  (struct candidate){ lq_buf_cstr(&text), .any_case = true, .open = !edits });
     }
     lq_buf_free(&text);
+}
+
+void offer_edits(struct offers *offers)
+{
+    lq_journal *journal = lq_journal_open(false, &offers->ignored);
+    lq_records records = { 0 };
+    lq_buf text = { 0 };
+
+    if (journal)
+        lq_journal_list(journal, offers->word.len > 0 ? MOST_CANDIDATES : RECENT_EDITS, &records,
+                        &offers->ignored);
+    for (size_t i = 0; i < records.count; i++, text.len = 0) {
+        const lq_record *record = &records.items[i];
+
+        lq_buf_int(&text, record->number);
+        if (record->state != LQ_EDIT_NOT_MADE && record->state != LQ_EDIT_UNREADABLE && !record->undone_by)
+            offer(offers, offers->word, (struct candidate){ lq_buf_cstr(&text), record->command });
+    }
+    lq_buf_free(&text);
+    free(records.items);
+    lq_journal_free(journal);
 }

@@ -59,8 +59,8 @@ static lq_ads own_clusters(struct offers *offers, lq_query query, const char *at
     const char *user = NULL;
     lq_ads ads = { 0 };
 
-    if (config && geteuid() != 0 && lq_config_string(config, "USERNAME", &user, &offers->ignored) == 0 && user &&
-        selection_add_owner(&mine, user, &offers->ignored) == 0) {
+    if (config && geteuid() != 0 && lq_config_string(config, "USERNAME", &user, &offers->ignored) == 0 &&
+        user && selection_add_owner(&mine, user, &offers->ignored) == 0) {
         lq_query narrowed = query;
 
         narrowed.constraint = lq_buf_cstr(&mine.owners);
@@ -81,7 +81,8 @@ static void offer_names(struct offers *offers, const lq_ad_kind *kind, const cha
     lq_buf_printf(&constraint, "substr(%s,0,%zu) == ", attribute, offers->word.len);
     lq_expr_print_string(&constraint, offers->word);
 
-    lq_ads ads = ask(offers, kind, (lq_query){ .constraint = lq_buf_cstr(&constraint), .limit = limit }, attribute);
+    lq_ads ads =
+        ask(offers, kind, (lq_query){ .constraint = lq_buf_cstr(&constraint), .limit = limit }, attribute);
 
     for (size_t i = 0; i < ads.count; i++)
         offer(offers, offers->word, (struct candidate){ text_of(ads.items[i], attribute) });
@@ -114,7 +115,9 @@ static bool add_procs(struct offers *offers, lq_ids *ids, int32_t cluster, const
     int64_t first = strtoll(digits, NULL, 10), span = *digits ? 1 : end;
 
     for (; first < end; first *= 10, span *= 10) {
-        lq_ids_add(&all, (lq_id_range){ cluster, (int32_t)first, (int32_t)((first + span < end ? first + span : end) - 1) },
+        lq_ids_add(&all,
+                   (lq_id_range){ cluster, (int32_t)first,
+                                  (int32_t)((first + span < end ? first + span : end) - 1) },
                    &offers->ignored);
         if (first == 0)
             break;
@@ -236,7 +239,8 @@ static void sample_clusters(struct offers *offers, lq_ids *sample)
         return;
     selection_describe(selection, &constraint);
     if (constraint.len > 0)
-        ads = ask(offers, NULL, (lq_query){ .constraint = lq_buf_cstr(&constraint), .limit = SAMPLED_CLUSTERS }, "Owner");
+        ads = ask(offers, NULL,
+                  (lq_query){ .constraint = lq_buf_cstr(&constraint), .limit = SAMPLED_CLUSTERS }, "Owner");
     else
         ads = own_clusters(offers, (lq_query){ .limit = SAMPLED_CLUSTERS }, "Owner");
     for (size_t i = 0; i < ads.count && i < SAMPLED_CLUSTERS && lq_ad_job_id(ads.items[i], &id); i++)

@@ -61,7 +61,8 @@ lq_schedd *cli_schedd(struct cli *cli, const char *name, const char *pool, lq_er
     if (!config)
         return NULL;
     if ((name || pool) && cli->session->took_selection) {
-        lq_fail(err, LQ_E_INPUT, "the current selection is not for -name or -pool; name the jobs, or run use");
+        lq_fail(err, LQ_E_INPUT,
+                "the current selection is not for -name or -pool; name the jobs, or run use");
         return NULL;
     }
     if (!name && !pool)

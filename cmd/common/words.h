@@ -9,8 +9,8 @@ struct words {
     char **items; /* with a NULL after the last */
     size_t count, cap;
     lq_arena arena;
-    char open;     /* what the text ended in: ', ", $ for $', a backslash, # for a comment, or 0 */
-    bool in_word;  /* it ended in the last word, and not after it */
+    char open;    /* what the text ended in: ', ", $ for $', a backslash, # for a comment, or 0 */
+    bool in_word; /* it ended in the last word, and not after it */
     char special; /* the first of sh's operators that stood unquoted, such as | or >; or 0 */
 };
 

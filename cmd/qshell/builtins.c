@@ -195,17 +195,22 @@ static const struct option_spec select_options[] = {
 };
 
 static const struct command builtins[] = {
-    { "select", "Usage: select [JOBS] [OPTIONS]\nChoose the jobs for commands that name none. Alone, it chooses none.\n",
+    { "select",
+      "Usage: select [JOBS] [OPTIONS]\nChoose the jobs for commands that name none. Alone, it chooses "
+      "none.\n",
       select_options, run_select, "Choose the jobs for commands that name none", OFFER_JOB | OFFER_OWNER },
-    { "use", "Usage: use [SCHEDD] [OPTIONS]\nChoose a schedd, and end the selection. Alone, it chooses the usual one.\n",
+    { "use",
+      "Usage: use [SCHEDD] [OPTIONS]\nChoose a schedd, and end the selection. Alone, it chooses the usual "
+      "one.\n",
       use_options, run_use, "Choose a schedd", OFFER_SCHEDD },
     { "undo", "", no_options, run_undo, "Take back an edit, as qedit -undo does", OFFER_EDIT },
-    { "help", "Usage: help [COMMAND]\n", no_options, run_help, "List the commands, or explain one", OFFER_COMMAND },
+    { "help", "Usage: help [COMMAND]\n", no_options, run_help, "List the commands, or explain one",
+      OFFER_COMMAND },
     { "quit", "Usage: quit\n", no_options, run_quit, "Leave" },
     { "exit", "Usage: exit\n", no_options, run_quit },
 };
 
 const struct command *const qshell_commands[] = {
-    &cmd_q, &cmd_qedit, &cmd_qctl,
-    &builtins[0], &builtins[1], &builtins[2], &builtins[3], &builtins[4], &builtins[5], NULL,
+    &cmd_q,       &cmd_qedit,   &cmd_qctl,    &builtins[0], &builtins[1],
+    &builtins[2], &builtins[3], &builtins[4], &builtins[5], NULL,
 };

@@ -100,8 +100,9 @@ static bool run_pager(FILE *text)
     if (posix_spawn_file_actions_init(&actions) != 0)
         return false;
 
-    bool started = posix_spawn_file_actions_adddup2(&actions, fileno(text), STDIN_FILENO) == 0 &&
-                   posix_spawn(&pid, "/bin/sh", &actions, NULL, (char *[]){ name, option, script, NULL }, environ) == 0;
+    bool started =
+        posix_spawn_file_actions_adddup2(&actions, fileno(text), STDIN_FILENO) == 0 &&
+        posix_spawn(&pid, "/bin/sh", &actions, NULL, (char *[]){ name, option, script, NULL }, environ) == 0;
 
     posix_spawn_file_actions_destroy(&actions);
     while (started && waitpid(pid, &status, 0) < 0 && errno == EINTR)

@@ -51,7 +51,8 @@ static int check(struct words *words, lq_str text, lq_error *err)
         if (words_split(words, &text, err) < 0)
             return -1;
         if (words->special)
-            return lq_fail(err, LQ_E_INPUT, "%c needs quotes: there are no pipes or redirections here", words->special);
+            return lq_fail(err, LQ_E_INPUT, "%c needs quotes: there are no pipes or redirections here",
+                           words->special);
     } while (text.len > 0);
     return 0;
 }
@@ -76,7 +77,8 @@ int qshell_run_text(struct qshell *shell, lq_str text, lq_error *err)
     int rc = check(&words, text, err);
 
     if (rc == 0 && is_open(&words))
-        rc = lq_fail(err, LQ_E_INPUT, words.open == '\\' ? "nothing follows the backslash" : "a quote is not closed");
+        rc = lq_fail(err, LQ_E_INPUT,
+                     words.open == '\\' ? "nothing follows the backslash" : "a quote is not closed");
     shell->status = EXIT_DONE;
     while (rc == 0 && text.len > 0 && shell->status == EXIT_DONE && !shell->leaving && !is_cancelled())
         if ((rc = words_split(&words, &text, err)) == 0 && words.count > 0)
@@ -122,7 +124,8 @@ static int read_command(struct script *script, lq_buf *text, lq_error *err)
 
     for (int more = 0; rc > 0 && qshell_is_unfinished(lq_buf_view(text)); more++) {
         if (more == MOST_LINES)
-            return lq_fail(err, LQ_E_INPUT, "the command goes on for over %d lines; is a quote not closed?", MOST_LINES);
+            return lq_fail(err, LQ_E_INPUT, "the command goes on for over %d lines; is a quote not closed?",
+                           MOST_LINES);
         lq_buf_char(text, '\n');
         /* What is left of a command that was cut short may select more than all of it would. */
         if ((rc = read_line(script, text, err)) == 0) {
@@ -141,7 +144,8 @@ static int run_script(struct qshell *shell, struct script *script, lq_error *err
 
     for (; rc > 0 && shell->status == EXIT_DONE && !shell->leaving && !is_cancelled(); text.len = 0) {
         line = script->line + 1;
-        if ((rc = read_command(script, &text, err)) > 0 && qshell_run_text(shell, lq_buf_view(&text), err) < 0)
+        if ((rc = read_command(script, &text, err)) > 0 &&
+            qshell_run_text(shell, lq_buf_view(&text), err) < 0)
             rc = -1;
     }
     lq_buf_free(&text);
