@@ -158,7 +158,7 @@ static int run_script(struct qshell *shell, struct script *script, lq_error *err
 
 static int run_file(struct qshell *shell, const char *path, lq_error *err)
 {
-    if (!path) {
+    if (!path || strcmp(path, "-") == 0) {
         /* As in sh, a command that reads standard input gets all that follows its line. */
         setvbuf(stdin, NULL, _IONBF, 0);
         return run_script(shell, &(struct script){ stdin, "standard input" }, err);

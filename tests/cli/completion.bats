@@ -101,7 +101,7 @@ offers() {
         touch resume
     }
     # Without its own limit, completion would wait as long as the proxy does.
-    _CONDOR_Q_QUERY_TIMEOUT=3600 through_proxy run 1:2 'until [ -e resume ]; do sleep 0.05; done' -- stalled
+    _CONDOR_Q_QUERY_TIMEOUT=3600 through_proxy run 1:2 "$UNTIL_RESUMED" -- stalled
 }
 
 completes_at() {

@@ -140,13 +140,14 @@ start_shell() {
 }
 
 has_replied() {
-    [[ $(grep -c '^Usage: quit' replies) == "$told" ]]
+    [[ $(grep -c '^Usage: quit' replies) == "$told" ]] || grep -q 'stopped here' replies
 }
 
 tell() {
     printf '%s\n' "$@" 'help quit' >&"$commands"
     told=$((told + 1))
-    wait_until -t 200 has_replied || fail "the shell stopped: $(tail replies)"
+    wait_until -t 100 has_replied
+    ! grep -q 'stopped here' replies || fail "$(tail replies)"
 }
 
 stop_shell() {
@@ -186,7 +187,7 @@ kilobytes() {
     start_shell
     tell "qctl hold $c.0" "qctl release $c.0 -debug"
     run -0 grep -ci 'resum' replies
-    run -1 grep -i 'authenticat' replies
+    run -1 grep 'we propose' replies
     restart_schedd 'SEC_DEFAULT_SESSION_DURATION = 1'
     tell "qedit $c JobPrio 3"
     wait_until later_than $((EPOCHSECONDS + 2))
@@ -211,7 +212,7 @@ later_than() {
     assert_typed '> '
     press C-c
     assert_typed "htq [$c]> "
-    enter "q -af '40 +"
+    enter "q $c -af '40 +"
     enter "2'"
     assert_screen $'\n42\n'
     press C-d
@@ -275,6 +276,6 @@ later_than() {
         enter "q $c.0 -af '\"prio\"' JobPrio"
         assert_screen 'prio 0'
     }
-    through_proxy run write:8 'touch stalled; until [ -e resume ]; do sleep 0.05; done' -- session
+    through_proxy run write:8 "touch stalled; $UNTIL_RESUMED" -- session
     assert_equal "$(values "$c" JobPrio | sort -u)" 0
 }

@@ -1,6 +1,10 @@
 # shellcheck shell=bash
 # A real pseudo-terminal of 100 by 30, which the first user types at. Call close_terminal from teardown.
 
+# For a proxy's rule: stall until the test makes the file "resume".
+# shellcheck disable=SC2034
+UNTIL_RESUMED='timeout 60 sh -c "until [ -e resume ]; do sleep 0.05; done"'
+
 terminal() {
     as_user1 SHELL=/bin/sh LC_ALL=C.UTF-8 tmux -S "$SCRATCH/terminal.$BATS_TEST_NUMBER" -f /dev/null "$@"
 }
