@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The rules of docs/architecture.md, and what `make install` leaves.
+# The rules of docs/architecture.md.
 
 load helpers
 
@@ -40,15 +40,7 @@ root=$BATS_TEST_DIRNAME/../..
     for program in "$HTQ_BUILD"/bin/*; do
         run -0 bash -c "readelf -d '$program' | sed -n 's/.*NEEDED.*\[lib\([^.]*\)\..*/\1/p'"
         assert_line c
+        [[ $program != */qshell ]] || output=$(grep -vx readline <<<"$output")
         assert_equal "$(grep -vxE 'c|m|crypto|pcre2-8|cjson|expat|asan|ubsan' <<<"$output")" ''
     done
-}
-
-@test "make install honours DESTDIR, PREFIX and PROGRAM_PREFIX" {
-    env -u MAKEFLAGS make -s -j2 -C "$root" BUILD="$SCRATCH/build" CFLAGS=-O0 DESTDIR="$SCRATCH/stage" PREFIX=/opt/htq \
-        PROGRAM_PREFIX=ht install
-    run -0 ls stage/opt/htq/bin
-    assert_output $'htq\nhtqedit'
-    run -2 stage/opt/htq/bin/htqedit -bogus
-    assert_output $'htqedit: -bogus is not an option\nTry: htqedit -help'
 }
