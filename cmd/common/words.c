@@ -13,6 +13,15 @@ static bool next_is(lq_str text, const char *set)
     return text.len > 0 && text.ptr[0] && strchr(set, text.ptr[0]);
 }
 
+/* After a backslash. An escaped newline only joins two lines. */
+static void take_escaped(lq_str *text, lq_buf *word)
+{
+    char c = take(text);
+
+    if (c != '\n')
+        lq_buf_char(word, c);
+}
+
 /* After the backslash in $'...', which is how printed commands spell control characters. */
 static void take_c_escape(lq_str *text, lq_buf *word)
 {
@@ -25,7 +34,7 @@ static void take_c_escape(lq_str *text, lq_buf *word)
     }
     for (int i = 0; i < 3 && next_is(*text, "01234567"); i++)
         code = code * 8 + (unsigned)(take(text) - '0');
-    lq_buf_char(word, code % 256 ? (char)code : '\\');
+    lq_buf_char(word, (char)(code % 256 ? code : '\\'));
 }
 
 /* After the opening quote, which is as in `open`. False if the text ends first. */
@@ -38,9 +47,9 @@ static bool take_quoted(lq_str *text, char quote, lq_buf *word)
             return true;
         if (c == '\\' && quote == '$')
             take_c_escape(text, word);
-        else if (c != '\\' || quote != '"' || !next_is(*text, "\"\\$`\n"))
-            lq_buf_char(word, c);
-        else if ((c = take(text)) != '\n')
+        else if (c == '\\' && quote == '"' && next_is(*text, "\"\\$`\n"))
+            take_escaped(text, word);
+        else
             lq_buf_char(word, c);
     }
     return false;
@@ -66,8 +75,8 @@ static void take_word(struct words *words, lq_str *text, lq_buf *word)
             lq_buf_char(word, c);
         } else if (text->len == 0) {
             words->open = c;
-        } else if ((c = take(text)) != '\n') {
-            lq_buf_char(word, c);
+        } else {
+            take_escaped(text, word);
         }
     }
     words->in_word = text->len == 0;

@@ -127,26 +127,27 @@ static int take_word(struct cli *cli, const struct word *word, void *context, lq
     const char **const texts[] = {
         [REASON] = &request->act.reason, [NAME] = &request->name, [POOL] = &request->pool
     };
+    const char *argument = word->value ? word->value : "";
 
     /* After an empty shell variable, an option such as -dry-run would be swallowed. */
-    if (word->value && cli_is_option(cli, word->value))
-        return cli_usage_error(cli, err, "%s needs an argument, not %s", word->text, word->value);
+    if (cli_is_option(cli, argument))
+        return cli_usage_error(cli, err, "%s needs an argument, not %s", word->text, argument);
     request->beyond_stock |= word->id == OWNER || word->id == JOBIDS || word->id == HELD_FOR;
     switch (word->id) {
     case WORD_BARE:
         return (request->verb ? take_jobs : take_verb)(cli, request, word->text, err);
     case CONSTRAINT:
-        if (push(&request->constraints, word->value, err) < 0)
+        if (push(&request->constraints, argument, err) < 0)
             return -1;
-        return selection_add_constraint(&request->selection, word->value, err);
+        return selection_add_constraint(&request->selection, argument, err);
     case OWNER:
-        return selection_add_owner(&request->selection, word->value, err);
+        return selection_add_owner(&request->selection, argument, err);
     case JOBIDS:
-        return selection_add_ids(&request->selection, word->value, err);
+        return selection_add_ids(&request->selection, argument, err);
     case HELD_FOR:
-        return selection_add_held_for(&request->selection, word->value, err);
+        return selection_add_held_for(&request->selection, argument, err);
     case SUBCODE:
-        return take_subcode(cli, request, word->value, err);
+        return take_subcode(cli, request, argument, err);
     case DEBUG:
         cli_debug(cli);
         return 0;

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Completion: the engine against a real pool, and then the three shells that use it.
+# shellcheck disable=SC2016 # backquotes and $(...) are text here
 
 load helpers
 load qedit

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Run the ```console blocks of the README and the recipes. docs/testing.md gives the convention.
+# shellcheck disable=SC2016 # backquotes and $(...) are text here
 
 load helpers
 
