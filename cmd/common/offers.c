@@ -81,7 +81,7 @@ void offer_keywords(struct offers *offers, bool edits)
 
 void offer_edits(struct offers *offers)
 {
-    lq_journal *journal = lq_journal_open(false, &offers->ignored);
+    lq_journal *journal = lq_journal_open(&offers->ignored);
     lq_records records = { 0 };
     lq_buf text = { 0 };
 

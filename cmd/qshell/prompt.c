@@ -12,7 +12,7 @@
 #include "common/complete.h"
 #include "qshell/qshell.h"
 #include "queue/cancel.h"
-#include "queue/journal.h"
+#include "queue/state.h"
 
 enum { KEPT_HISTORY = 2000, LONGEST_IN_PROMPT = 40 };
 
