@@ -16,15 +16,16 @@ setup() {
 
 # Our programs reach the collector too through the proxy that stands before the schedd.
 reads() {
-    as_user1 _CONDOR_COLLECTOR_HOST="${_CONDOR_SCHEDD_HOST:+${_CONDOR_SCHEDD_HOST%%\?*}>}" probe "$@" | grep -v '^ServerTime'
+    as_user1 _CONDOR_COLLECTOR_HOST="${_CONDOR_SCHEDD_HOST:+${_CONDOR_SCHEDD_HOST%%\?*}>}" probe "$@" | grep -av '^ServerTime'
     return "${PIPESTATUS[0]}"
 }
 
 # whole_or_nothing STEP...: under $rule, the steps give $whole or fail with one line. Counts $failures.
+# Where the stream is $clear, a damaged value cannot be noticed, but the number of ads must hold.
 whole_or_nothing() {
     run --separate-stderr through_proxy "${rule[@]}" -- reads -limit "${limit:-0}" "$@"
     if ((status == 0)); then
-        [[ $output == "$whole" || -n ${clear:-} && $(grep -c ClusterId <<<"$output") == $(grep -c ClusterId <<<"$whole") ]] ||
+        [[ $output == "$whole" || -n ${clear:-} && $(grep -ac '^$' <<<"$output") == $(grep -c '^$' <<<"$whole") ]] ||
             fail "${rule[*]}: $output"
     else
         # shellcheck disable=SC2154 # run sets it
