@@ -247,7 +247,7 @@ static int append_string(struct submit_request *request, const char *attribute, 
     if (value[0] == '"')
         lq_buf_text(&line, value);
     else
-        lq_expr_print_string(&line, lq_str_of(value));
+        lq_value_print(&line, &(lq_value){ .type = LQ_STRING, .string = lq_str_of(value) }, LQ_SYNTAX_OLD);
     return push(&request->source.appended, keep(request, &line, err), err);
 }
 

@@ -9,7 +9,7 @@
 /* Stands for the cluster in the rehearsal. A message that holds it may be no more than an effect of that. */
 #define MADE_UP_ID "987654321"
 
-enum { PROGRESS_EVERY = 4096 };
+enum { PROGRESS_EVERY = 4096, MAX_COMPARED = 1 << 16 };
 
 struct sender {
     struct cli *cli;
@@ -28,7 +28,8 @@ static void keep_warning(void *context, const char *warning)
     for (const char *id; (id = strstr(warning, MADE_UP_ID)); warning = id + strlen(MADE_UP_ID))
         lq_buf_printf(all, "%.*s$(Cluster)", (int)(id - warning), warning);
     lq_buf_printf(all, "%s\n", warning);
-    if (!all->failed && memmem(all->data, start, all->data + start, all->len - start))
+    if (!all->failed &&
+        memmem(all->data, start < MAX_COMPARED ? start : MAX_COMPARED, all->data + start, all->len - start))
         all->len = start;
 }
 

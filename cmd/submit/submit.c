@@ -114,6 +114,8 @@ static int read_submission(struct submit *submit, lq_error *err)
     request->run.skip_data_files =
         request->run.skip_data_files || request->run.spool || request->source.factory;
     request->run.one_by_one = request->target && (request->json || request->whole_ads);
+    if (request->source.path && strcmp(request->source.path, "-") == 0 && isatty(STDIN_FILENO))
+        cli_note(submit->cli, "reading the submit file from the terminal; end it with Ctrl-D");
     return (submit->submission = lq_submission_read(&submit->site, &request->source, err)) ? 0 : -1;
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     lq_macros *macros;
     lq_place place; /* of the line at hand */
     int64_t seen;   /* rows, with those that are no items */
-    bool warn_short, refuse_short, warned_comment;
+    bool warn_short, refuse_short, warned_comment, warned_comma;
     lq_buf joined;
 } loader;
 
@@ -65,6 +65,26 @@ static int check_fields(loader *load, lq_str row, lq_error *err)
     return 0;
 }
 
+/* Spreadsheets leave such commas. The last variable gets the rest of the row, so they would reach the job. */
+static void check_commas(loader *load, lq_str row)
+{
+    lq_str fields[LQ_MAX_VARIABLES], rest = row, word;
+    size_t count = load->batch->variables.count;
+
+    lq_batch_split(load->batch, row, fields, count);
+
+    lq_str last = fields[count - 1];
+
+    if (!lq_str_next_item(&rest, ", \t", &word))
+        lq_macros_warn(load->macros, load->place, "a line of only commas makes a job too");
+    else if (last.len > 0 && (last.ptr[0] == ',' || last.ptr[last.len - 1] == ','))
+        lq_macros_warn(load->macros, load->place, "%.*s gets '%.*s', with the comma",
+                       LQ_STR_ARG(load->batch->variables.items[count - 1]), LQ_STR_ARG(last));
+    else
+        return;
+    load->warned_comma = true;
+}
+
 static int add_row(loader *load, lq_str row, lq_error *err)
 {
     lq_batch *batch = load->batch;
@@ -77,6 +97,8 @@ static int add_row(loader *load, lq_str row, lq_error *err)
     if (batch->variables.count > 1 && (load->warn_short || load->refuse_short) &&
         check_fields(load, row, err) < 0)
         return -1;
+    if (!load->warned_comma && memchr(row.ptr, ',', row.len))
+        check_commas(load, row);
     return lq_rows_add(&batch->rows, row, err);
 }
 

@@ -88,13 +88,19 @@ static int decide_cluster(lq_submission *submission, lq_batch *batch, lq_error *
     return lq_buf_check(&now, err);
 }
 
+/* They are read again for each of any number of statements, so they do not count against the reader's limits.
+ */
 static int read_appended(lq_submission *submission, lq_error *err)
 {
     const lq_texts *lines = &submission->source.appended;
+    lq_reader *reader = &submission->reader;
+    size_t sources = reader->sources, bytes = reader->bytes;
 
     for (size_t i = 0; i < lines->count; i++)
-        if (lq_reader_read_text(&submission->reader, lq_str_of(lines->items[i]), command_line, err) < 0)
+        if (lq_reader_read_text(reader, lq_str_of(lines->items[i]), command_line, err) < 0)
             return -1;
+    reader->sources = sources;
+    reader->bytes = bytes;
     return 0;
 }
 

@@ -15,6 +15,7 @@ setup() {
     same_output -du - -fi job.sub -a 'priority = 7' -append '+Extra = "$(word)"' -a word=late
     same_output -dump - job.sub -a 'hold true' -a "word = ends\\"
     same_output -dump - job.sub -a 'batch_name = loses' -b 'run $(Cluster)' -batch-id '"quoted"'
+    same_output -dump - job.sub -batch-name "C:\\runs\\"
     assert_equal "$(dumped JobBatchName -batch-name 'say "hi"')" 'say "hi" say "hi"'
     assert_equal "$(dumped Extra +Extra=3)" '3 3'
 }

@@ -161,6 +161,23 @@ setup() {
     refused 'has no value for y' 'use STRICT : harsh' 'queue x,y from items'
 }
 
+@test "commas that a spreadsheet left are named" {
+    write_job 'arguments = $(x)=$(y)' 'queue x,y from items'
+    printf '%s\n' a,1 b,2, >items
+    run -0 submit -dump - job.sub
+    assert_line "submit: warning: items, line 2: y gets '2,', with the comma"
+    printf '%s\n' a,1 , >items
+    run -0 submit -dump - job.sub
+    assert_line 'submit: warning: items, line 2: a line of only commas makes a job too'
+}
+
+@test "appended lines apply to each of very many statements" {
+    write_job "$(seq -f $'arguments = %g\nqueue' 10100)"
+    run -0 jq -c '.[-1] | [.Args, .JobBatchName]' \
+        <(_CONDOR_SUBMIT_PREVENT_MULTI_QUEUE=false submit -dump - -json -batch-name many job.sub)
+    assert_output '["10100","many"]'
+}
+
 @test "files as people save them give the clean file's ads" {
     local form
     mkdir données
