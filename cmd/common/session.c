@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "queue/clock.h"
 #include "queue/pool.h"
 
 enum { KEPT_SCHEDDS = 16 };
@@ -123,7 +124,7 @@ void session_next_command(struct session *session)
     if (session->schedds.count > KEPT_SCHEDDS)
         forget_schedds(session);
     session->output_closed = session->took_selection = false;
-    clock_gettime(CLOCK_MONOTONIC, &session->started);
+    session->started_ms = lq_now_ms();
 }
 
 void session_free(struct session *session)

@@ -2,8 +2,6 @@
 #ifndef CMD_SESSION_H
 #define CMD_SESSION_H
 
-#include <time.h>
-
 #include "common/selection.h"
 
 /* Starts as { 0 }. */
@@ -21,7 +19,7 @@ struct session {
     void *context;
 
     /* These are about the command that is running. */
-    struct timespec started;
+    int64_t started_ms;
     struct cli *tracing; /* the command that asked for -debug */
     bool output_closed;  /* its reader has gone */
     bool took_selection; /* which is about the session's schedd only */

@@ -6,10 +6,11 @@
 #include <unistd.h>
 
 #include "common/session.h"
+#include "queue/clock.h"
 
 #define ERASE_LINE "\r\033[K"
 
-enum { USUAL_WIDTH = 80, MICROSECONDS = 1000000 };
+enum { USUAL_WIDTH = 80, DUE_MS = 1000 };
 
 /* A signal shows the line, because the command may be in a long wait by the time that it is due. */
 static struct {
@@ -47,15 +48,6 @@ static void show_progress(int signal)
         progress.shown = true;
 }
 
-static long until_due(const struct session *session)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (session->started.tv_sec + 1 - now.tv_sec) * MICROSECONDS +
-           (session->started.tv_nsec - now.tv_nsec) / 1000;
-}
-
 void cli_progress(struct cli *cli, const char *format, ...)
 {
     char text[sizeof progress.line - sizeof ERASE_LINE];
@@ -71,7 +63,7 @@ void cli_progress(struct cli *cli, const char *format, ...)
 
     /* A line that wraps could not be erased. */
     int room = (int)(cli->width < sizeof text ? cli->width : sizeof text) - 1;
-    long wait = until_due(cli->session);
+    int64_t wait = cli->session->started_ms + DUE_MS - lq_now_ms();
 
     progress.len = 0;
     snprintf(progress.line, sizeof progress.line, ERASE_LINE "%.*s", room, lq_buf_cstr(&safe));
@@ -82,8 +74,7 @@ void cli_progress(struct cli *cli, const char *format, ...)
         show_progress(0);
     } else {
         sigaction(SIGALRM, &(struct sigaction){ .sa_handler = show_progress, .sa_flags = SA_RESTART }, NULL);
-        setitimer(ITIMER_REAL,
-                  &(struct itimerval){ .it_value = { wait / MICROSECONDS, wait % MICROSECONDS } }, NULL);
+        setitimer(ITIMER_REAL, &(struct itimerval){ .it_value = { wait / 1000, wait % 1000 * 1000 } }, NULL);
     }
 }
 
@@ -119,6 +110,6 @@ bool cli_confirm(struct cli *cli, const char *question)
     bool yes = c == '\n' && (lq_is_word(answer, "y") || lq_is_word(answer, "yes"));
 
     lq_buf_free(&text);
-    clock_gettime(CLOCK_MONOTONIC, &cli->session->started);
+    cli->session->started_ms = lq_now_ms();
     return yes;
 }

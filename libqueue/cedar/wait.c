@@ -11,14 +11,6 @@ enum { SLICE_MS = 50 };
 
 static int64_t last_moment = INT64_MAX;
 
-int64_t lq_now_ms(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 void lq_limit_waits(int milliseconds)
 {
     last_moment = milliseconds > 0 ? lq_now_ms() + milliseconds : INT64_MAX;

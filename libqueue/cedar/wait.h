@@ -5,9 +5,8 @@
 #include <poll.h>
 
 #include "queue/buf.h"
+#include "queue/clock.h"
 
-/* Milliseconds on a clock that is never set. */
-int64_t lq_now_ms(void);
 /* Fails if the work is cancelled, or has used the time that lq_limit_waits gave it. */
 int lq_may_wait(lq_error *err);
 /* As poll: how many are ready, 0 when the time ran out, or -1 for the causes of lq_may_wait. */
