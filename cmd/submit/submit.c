@@ -166,7 +166,7 @@ static int check(struct submit *submit, lq_error *err)
     int rc = lq_submission_ads(submit->submission, &request->run, submit->store, &jobs, err);
 
     if (rc == 0)
-        rc = lq_fail(err, LQ_E_FAILED, "-check is not built yet");
+        rc = analyze_unqueued(submit->cli, &request->slots, &jobs, request->json, &never, err);
     free(jobs.items);
     return rc < 0 ? -1 : never > 0;
 }

@@ -13,6 +13,7 @@ typedef struct {
     const lq_job_lines *cluster;
     lq_str folder;
     lq_buf value;
+    lq_buf pending; /* all values that the schedd will expand further */
 } writer;
 
 /* The cluster's ad has the last word on these. */
@@ -66,24 +67,55 @@ static void add_line(lq_buf *out, lq_str key, lq_str folder, lq_str value)
     lq_buf_text(out, is_block ? "@end\n" : "");
 }
 
-static int add_definition(writer *w, const lq_definition *definition, lq_error *err)
+/* Put its value in w->value. 1 if some of it is left for the schedd to expand, else 0 or -1. */
+static int expand(writer *w, const lq_definition *definition, lq_error *err)
 {
     lq_macros *macros = lq_description_macros(w->description);
-    lq_str key = definition->key;
 
     w->value.len = 0;
     lq_macros_refuel(macros);
 
-    int varies = lq_macros_expand_partly(macros, lq_description_raw(definition),
-                                         LQ_DREW_LIVE | LQ_DREW_CHANCE, &w->value, err);
-    lq_str value = lq_buf_view(&w->value);
+    int rc = lq_macros_expand_partly(macros, lq_description_raw(definition), LQ_DREW_LIVE | LQ_DREW_CHANCE,
+                                     &w->value, err);
+
+    return rc < 0 ? lq_place_fail(definition->place, err) : rc;
+}
+
+static int gather(writer *w, const lq_definition *definition, lq_error *err)
+{
+    int varies = expand(w, definition, err);
+
+    if (varies > 0)
+        lq_buf_printf(&w->pending, "%s\n", lq_buf_cstr(&w->value));
+    if (varies > 0 && lq_is_word(definition->key, "requirements"))
+        lq_macros_warn(lq_description_macros(w->description), definition->place,
+                       "a factory gives all jobs the requirements of the first");
+    return varies < 0 ? -1 : lq_buf_check(&w->pending, err);
+}
+
+/* As in $CHOICE(Step, KEY) or $(Item:$(KEY)). */
+static bool is_named(lq_str pending, lq_str key)
+{
+    lq_str inside, word;
+
+    while (lq_str_cut(&pending, '(', &inside)) {
+        inside = lq_str_upto(pending, strcspn(pending.ptr, "()\n"));
+        while (lq_str_next_item(&inside, ",: \t", &word))
+            if (lq_str_casecmp(word, key) == 0)
+                return true;
+    }
+    return false;
+}
+
+static int add_definition(writer *w, const lq_definition *definition, lq_error *err)
+{
+    int varies = expand(w, definition, err);
+    lq_str key = definition->key, value = lq_buf_view(&w->value);
+    bool is_prunable = lq_key_is_prunable(key) || lq_str_has_caseprefix(key, LQ_STR("MY."));
 
     if (varies < 0)
-        return lq_place_fail(definition->place, err);
-    if (varies && lq_is_word(key, "requirements"))
-        lq_macros_warn(macros, definition->place, "a factory gives all jobs the requirements of the first");
-    if (!is_left_out(key) &&
-        (varies || !(lq_key_is_prunable(key) || lq_str_has_caseprefix(key, LQ_STR("MY.")))))
+        return -1;
+    if (!is_left_out(key) && (varies || !is_prunable || is_named(lq_buf_view(&w->pending), key)))
         add_line(w->out, key, is_relative_path(w, key, value, varies) ? w->folder : LQ_STR(""), value);
     return 0;
 }
@@ -116,10 +148,13 @@ int lq_digest_write(lq_buf *out, lq_description *description, const lq_batch *ba
     lq_buf_text(out, "FACTORY.Requirements=MY.Requirements\n");
     add_line(out, LQ_STR("FACTORY.Iwd"), LQ_STR(""), w.folder);
     for (size_t i = 0; rc == 0 && (definition = lq_description_at(description, i)); i++)
+        rc = definition->is_item ? 0 : gather(&w, definition, err);
+    for (size_t i = 0; rc == 0 && (definition = lq_description_at(description, i)); i++)
         if (!definition->is_item && !(topping && lq_is_word(definition->key, "universe")))
             rc = add_definition(&w, definition, err);
     add_queue_statement(out, batch);
     lq_buf_free(&w.value);
+    lq_buf_free(&w.pending);
     return rc < 0 ? -1 : lq_buf_check(out, err);
 }
 

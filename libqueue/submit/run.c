@@ -1,4 +1,5 @@
 /* From a submission to its jobs: each statement, each item and each copy in turn. */
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "queue/cancel.h"
@@ -19,7 +20,13 @@ typedef struct {
     lq_job_lines cluster, own;
     lq_str cluster_status;
     lq_buf proc;
+
+    lq_macro *variables[LQ_MAX_VARIABLES];
+    lq_buf digest, scratch;
+    bool has_functions, item_has_macros; /* the digest, and the present item */
 } runner;
+
+typedef int job_action(runner *r, lq_error *err);
 
 /* Stock sends shorter names first. Lines come sorted by name, and the first `fixed` stay where they are. */
 static int add_line(lq_job_lines *lines, size_t fixed, lq_job_line line, lq_error *err)
@@ -96,10 +103,8 @@ static int take_proc(runner *r, const lq_lines_of_job *built, lq_error *err)
     return 0;
 }
 
-static int build(runner *r, int64_t row, int64_t step, lq_error *err)
+static int build(runner *r, lq_error *err)
 {
-    lq_description_set_job(r->description, r->next, row, step);
-
     const lq_lines_of_job *built = lq_builder_job(r->builder, r->next, err);
     const char *unsupported = built && r->run->to_queue ? lq_builder_unsupported(r->builder) : NULL;
 
@@ -116,11 +121,10 @@ static int deliver(runner *r, const lq_factory *factory, lq_error *err)
 {
     const lq_new_job job = { r->next, &r->cluster, &r->own, factory };
 
-    r->next.proc++;
-    return r->run->job && r->run->job(r->run->context, &job, err) < 0 ? -1 : lq_cancel_check(err);
+    return r->run->job ? r->run->job(r->run->context, &job, err) : 0;
 }
 
-static int next_item(lq_batch *batch, lq_macro *const *variables, lq_error *err)
+static int next_item(runner *r, lq_batch *batch, lq_error *err)
 {
     lq_str row, fields[LQ_MAX_VARIABLES];
 
@@ -128,49 +132,84 @@ static int next_item(lq_batch *batch, lq_macro *const *variables, lq_error *err)
         return 0;
     if (lq_rows_next(&batch->rows, &row, err) < 0)
         return -1;
+    r->item_has_macros = memchr(row.ptr, '$', row.len) != NULL;
     lq_batch_split(batch, row, fields, batch->variables.count);
     for (size_t i = 0; i < batch->variables.count; i++)
-        variables[i]->value = fields[i];
+        r->variables[i]->value = fields[i];
     return 0;
 }
 
-static int make_jobs(runner *r, lq_batch *batch, lq_macro *const *variables, lq_error *err)
+static int for_each_job(runner *r, lq_batch *batch, job_action *action, lq_error *err)
 {
     int64_t end = batch->source == LQ_ITEMS_NONE ? 1 : batch->end;
 
+    if (lq_rows_rewind(&batch->rows, err) < 0)
+        return -1;
     for (int64_t row = 0, wanted = batch->start; wanted < end; row++) {
-        if (next_item(batch, variables, err) < 0)
+        if (next_item(r, batch, err) < 0)
             return -1;
         if (row < wanted)
             continue;
         wanted += batch->step;
-        for (int64_t step = 0; step < batch->copies; step++)
-            if (build(r, row, step, err) < 0 || deliver(r, NULL, err) < 0)
+        for (int64_t step = 0; step < batch->copies; step++, r->next.proc++) {
+            lq_description_set_job(r->description, r->next, row, step);
+            if (action(r, err) < 0 || lq_cancel_check(err) < 0)
                 return -1;
+        }
     }
     return 0;
 }
 
+static int make_job(runner *r, lq_error *err)
+{
+    return build(r, err) < 0 ? -1 : deliver(r, NULL, err);
+}
+
+/* A macro function that fails, or an item that refers to itself, brings down the schedd that expands it. */
+static int try_macros(runner *r, lq_error *err)
+{
+    lq_definition *definition;
+
+    if (!r->has_functions && !r->item_has_macros)
+        return 0;
+    for (size_t i = 0; (definition = lq_description_at(r->description, i)); i++) {
+        r->scratch.len = 0;
+        if (definition->varies && lq_description_value(r->description, definition, &r->scratch, err) < 0)
+            return lq_fail_prefix(err, "job %d of the factory", r->next.proc);
+    }
+    return 0;
+}
+
+static bool has_functions(const char *text)
+{
+    while ((text = strchr(text, '$')) && !isupper((unsigned char)text[1]))
+        text++;
+    return text != NULL;
+}
+
 /* As in stock, the cluster's ad comes from the first item, whatever the slice. */
-static int make_factory(runner *r, lq_batch *batch, lq_macro *const *variables, lq_error *err)
+static int make_factory(runner *r, lq_batch *batch, lq_error *err)
 {
     int64_t jobs = lq_batch_jobs(batch), limit = r->submission->limit;
-    lq_buf digest = { 0 };
-    int rc = -1;
 
-    if (next_item(batch, variables, err) == 0 && build(r, 0, 0, err) == 0 &&
-        lq_digest_write(&digest, r->description, batch, &r->cluster, err) == 0 &&
-        lq_rows_rewind(&batch->rows, err) == 0)
-        rc = deliver(r,
-                     &(lq_factory){ .jobs = (int32_t)jobs,
-                                    .limit = (int32_t)(limit > 0 && limit < jobs ? limit : jobs),
-                                    .digest = lq_buf_view(&digest),
-                                    .rows = batch->rows.count,
-                                    .add_row = lq_digest_add_row,
-                                    .context = batch },
-                     err);
-    lq_buf_free(&digest);
-    return rc;
+    lq_description_set_job(r->description, r->next, 0, 0);
+    if (lq_rows_rewind(&batch->rows, err) < 0 || next_item(r, batch, err) < 0 || build(r, err) < 0 ||
+        lq_digest_write(&r->digest, r->description, batch, &r->cluster, err) < 0)
+        return -1;
+    r->has_functions = has_functions(lq_buf_cstr(&r->digest));
+    if (r->run->check_files && (r->has_functions || batch->rows.count > 0) &&
+        for_each_job(r, batch, try_macros, err) < 0)
+        return -1;
+    r->next.proc = 0;
+
+    const lq_factory factory = { .jobs = (int32_t)jobs,
+                                 .limit = (int32_t)(limit > 0 && limit < jobs ? limit : jobs),
+                                 .digest = lq_buf_view(&r->digest),
+                                 .rows = batch->rows.count,
+                                 .add_row = lq_digest_add_row,
+                                 .context = batch };
+
+    return lq_rows_rewind(&batch->rows, err) < 0 ? -1 : deliver(r, &factory, err);
 }
 
 static int start_cluster(runner *r, lq_error *err)
@@ -190,23 +229,21 @@ static int hide_item(runner *r, const lq_batch *batch, lq_error *err)
 
 static int run_batch(runner *r, lq_batch *batch, lq_error *err)
 {
-    lq_macro *variables[LQ_MAX_VARIABLES];
     size_t count = batch->variables.count;
 
     if (lq_description_follow(r->description, r->submission->description, batch->age, err) < 0 ||
-        hide_item(r, batch, err) < 0 || lq_rows_rewind(&batch->rows, err) < 0 ||
-        (batch->starts_cluster && start_cluster(r, err) < 0))
+        hide_item(r, batch, err) < 0 || (batch->starts_cluster && start_cluster(r, err) < 0))
         return -1;
     for (size_t i = 0; i < count; i++)
-        if (!(variables[i] =
+        if (!(r->variables[i] =
                   lq_description_bind(r->description, batch->variables.items[i], batch->place, err)))
             return -1;
     lq_builder_refresh(r->builder);
 
-    int rc = (r->factory ? make_factory : make_jobs)(r, batch, variables, err);
+    int rc = r->factory ? make_factory(r, batch, err) : for_each_job(r, batch, make_job, err);
 
     for (size_t i = 0; i < count; i++)
-        variables[i]->value = LQ_STR("");
+        r->variables[i]->value = LQ_STR("");
     return rc;
 }
 
@@ -272,6 +309,8 @@ int lq_submission_run(lq_submission *submission, const lq_submit_run *run, lq_er
     lq_description_free(r.description);
     lq_arena_free(&r.texts);
     lq_buf_free(&r.proc);
+    lq_buf_free(&r.digest);
+    lq_buf_free(&r.scratch);
     free(r.cluster.items);
     free(r.own.items);
     return rc;

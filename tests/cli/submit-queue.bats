@@ -108,6 +108,16 @@ not_queued() {
     assert_equal "$(grep '^Seed ' ours.out | sort -u | wc -l)" 2
 }
 
+@test "a factory is never given a macro that it cannot expand" {
+    write_job 'max_idle = 9' 'arguments = $CHOICE(Process, a, b)' 'queue 3'
+    not_queued 2 'job 2 of the factory: job.sub, line 3: arguments: $CHOICE' as_user1 submit job.sub
+    printf '%s\n' fine '$(Item)' >items
+    write_job 'max_idle = 9' 'arguments = $(Item)' 'queue from items'
+    not_queued 2 'Item refers to itself' as_user1 submit job.sub
+    write_job 'max_idle = 9' 'batch_name = p,q' 'arguments = $CHOICE(Process, batch_name)' 'queue 2'
+    assert_equal "$(queued submit 2 job.sub | sed -n 's/^Args = //p' | xargs)" 'p q'
+}
+
 @test "a long list of items reaches the factory whole" {
     seq -f 'item-%0200g' 12000 >items
     write_job 'arguments = $(Item)' 'max_materialize = 1' 'queue from items'
