@@ -5,10 +5,9 @@
 
 #include "qedit/report.h"
 #include "queue/cancel.h"
+#include "queue/clock.h"
 
-enum { REPLANS = 3, WIDE = 500, LONGEST_COMMAND = 1000 };
-
-static const double shortest_pause = 0.25;
+enum { REPLANS = 3, WIDE = 500, LONGEST_COMMAND = 1000, SHORTEST_PAUSE_MS = 250 };
 
 static int ask(struct work *work, lq_error *err)
 {
@@ -78,20 +77,11 @@ static int apply(struct work *work, lq_plan **plan, lq_recorder *recorder, bool 
     return 0;
 }
 
-static double now(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 /* The schedd gets at least as long to itself as the last chunk took. */
-static int pause_for(double seconds, lq_error *err)
+static int pause_for(int64_t ms, lq_error *err)
 {
-    int64_t nanoseconds = (int64_t)((seconds > shortest_pause ? seconds : shortest_pause) * 1e9);
-
-    nanosleep(&(struct timespec){ nanoseconds / 1000000000, nanoseconds % 1000000000 }, NULL);
+    ms = ms > SHORTEST_PAUSE_MS ? ms : SHORTEST_PAUSE_MS;
+    nanosleep(&(struct timespec){ ms / 1000, ms % 1000 * 1000000 }, NULL);
     return lq_cancel_check(err);
 }
 
@@ -120,11 +110,11 @@ static int apply_in_chunks(struct work *work, lq_recorder *recorder, lq_error *e
     int rc = 0;
 
     for (size_t next = 0; rc == 0 && next < whole->entries.count;) {
-        double start = now();
+        int64_t start = lq_now_ms();
 
         cli_progress(work->cli, "%zu of %zu jobs changed", done ? done->jobs : 0, whole->jobs);
         if ((rc = apply_chunk(work, &next, &done, recorder, err)) == 0 && next < whole->entries.count)
-            rc = pause_for(now() - start, err);
+            rc = pause_for(lq_now_ms() - start, err);
     }
     if (!done)
         return rc < 0 ? -1

@@ -45,6 +45,32 @@ static void signed_line(layout *l, bool is_new, const char *text)
     lq_buf_char(l->out, '\n');
 }
 
+/* Cut two chains of && down to the stretch in which they differ, with dots for what they share. */
+static void abridge(lq_buf *a, lq_buf *b)
+{
+    static const char joint[] = " && ";
+    const size_t width = sizeof joint - 1, shorter = a->len < b->len ? a->len : b->len;
+    size_t head = 0, tail = 0;
+
+    for (size_t i = 0; i < shorter && a->data[i] == b->data[i]; i++)
+        if (i + 1 >= width && memcmp(a->data + i + 1 - width, joint, width) == 0)
+            head = i + 1;
+    for (size_t i = 1;
+         i + head <= shorter + width && i <= shorter && a->data[a->len - i] == b->data[b->len - i]; i++)
+        if (i >= width && memcmp(a->data + a->len - i, joint, width) == 0)
+            tail = i;
+    for (lq_buf *text = a; text; text = text == a ? b : NULL) {
+        lq_buf brief = { .failed = text->failed };
+        bool is_empty = head + tail >= text->len;
+
+        lq_buf_text(&brief, head > 0 ? "... && " : "");
+        lq_buf_add(&brief, text->data + head, is_empty ? 0 : text->len - head - tail);
+        lq_buf_text(&brief, tail == 0 ? "" : is_empty ? "..." : " && ...");
+        lq_buf_free(text);
+        *text = brief;
+    }
+}
+
 static void value_lines(layout *l, const lq_change *change)
 {
     lq_buf before = { 0 }, after = { 0 };
@@ -65,6 +91,7 @@ static void value_lines(layout *l, const lq_change *change)
         paint(l, true, "", lq_buf_cstr(&after));
         lq_buf_char(l->out, '\n');
     } else {
+        abridge(&before, &after);
         signed_line(l, false, lq_buf_cstr(&before));
         signed_line(l, true, lq_buf_cstr(&after));
     }

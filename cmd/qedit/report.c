@@ -5,6 +5,7 @@
 
 #include "qedit/diff.h"
 #include "qedit/digest.h"
+#include "qedit/fit.h"
 
 enum { MOST_OWNERS = 4 };
 
@@ -129,7 +130,7 @@ static void add_heading(lq_buf *out, const struct work *work, const lq_ids *ids,
     lq_buf_free(&owners);
 }
 
-static int add_diff(lq_buf *out, struct work *work, bool all, lq_error *err)
+static int add_diff(lq_buf *out, struct work *work, const struct fits *fits, bool all, lq_error *err)
 {
     const lq_plan *plan = work->plan;
     struct digest digest = { 0 };
@@ -146,6 +147,7 @@ static int add_diff(lq_buf *out, struct work *work, bool all, lq_error *err)
     for (size_t i = 0; rc == 0 && i < shown; i++) {
         add_heading(out, work, &digest.items[i].ids, all);
         lq_buf_printf(out, "\n%s", digest.items[i].text);
+        qedit_print_fit(out, fits, &digest.items[i].ids, false);
     }
     if (shown < digest.count)
         lq_buf_printf(out, "... and %zu more groups of jobs; -verbose shows all\n", digest.count - shown);
@@ -154,7 +156,7 @@ static int add_diff(lq_buf *out, struct work *work, bool all, lq_error *err)
     return rc;
 }
 
-static int add_json(lq_buf *out, const lq_plan *plan, lq_error *err)
+static int add_json(lq_buf *out, const lq_plan *plan, const struct fits *fits, lq_error *err)
 {
     struct digest digest = { 0 };
     lq_buf text = { 0 };
@@ -177,7 +179,9 @@ static int add_json(lq_buf *out, const lq_plan *plan, lq_error *err)
             lq_ids_print(out, &(lq_ids){ &topic->ids.items[k], 1, 1 }, 0);
             lq_buf_char(out, '"');
         }
-        lq_buf_printf(out, "], \"count\": %" PRIu64 ", %s}", qedit_count_jobs(&topic->ids), topic->text);
+        lq_buf_printf(out, "], \"count\": %" PRIu64 ", %s", qedit_count_jobs(&topic->ids), topic->text);
+        qedit_print_fit(out, fits, &topic->ids, true);
+        lq_buf_char(out, '}');
     }
     lq_buf_text(out, digest.count > 0 ? "\n]\n" : "]\n");
     lq_buf_free(&text);
@@ -202,7 +206,7 @@ static void add_undo_hint(lq_buf *out, const struct work *work)
 int qedit_preview(struct work *work, lq_error *err)
 {
     lq_buf out = { 0 };
-    int rc = work->request->json ? 0 : add_diff(&out, work, work->request->verbose, err);
+    int rc = work->request->json ? 0 : add_diff(&out, work, &(struct fits){ 0 }, work->request->verbose, err);
 
     if (rc == 0)
         rc = cli_write_styled(work->cli, &out, err);
@@ -215,19 +219,21 @@ int qedit_report(struct work *work, lq_error *err)
     const struct request *request = work->request;
     bool all = request->verbose || request->dry_run, diff = all || work->cli->terminal;
     lq_buf out = { 0 };
-    int rc = 0;
+    struct fits fits = { 0 };
+    int rc = qedit_count_slots(work, &fits, err);
 
-    if (request->json) {
-        rc = add_json(&out, work->plan, err);
-    } else {
+    if (rc == 0 && request->json) {
+        rc = add_json(&out, work->plan, &fits, err);
+    } else if (rc == 0) {
         add_counts(&out, work->plan, request->dry_run);
         if (diff && !work->shown)
-            rc = add_diff(&out, work, all, err);
+            rc = add_diff(&out, work, &fits, all, err);
         if ((diff || work->partly) && work->made && work->number > 0)
             add_undo_hint(&out, work);
     }
     if (rc == 0)
         rc = cli_write_styled(work->cli, &out, err);
     lq_buf_free(&out);
+    qedit_fits_free(&fits);
     return rc < 0 ? -1 : qedit_notes(work, diff || request->json, err);
 }

@@ -195,8 +195,8 @@ static int add_keyword(lq_edit *edit, const lq_assignment *assignment, lq_error 
     int rc = lq_keyword_attributes(assignment->keyword, &names, err);
 
     if (rc == 0 && names.count != 1)
-        rc = lq_fail(err, LQ_E_INPUT, "%s does not stand for one attribute; name the attribute itself",
-                     assignment->keyword->text);
+        rc = lq_fail(err, LQ_E_INPUT, "%s sets several attributes; name the one that you mean, such as %s",
+                     assignment->keyword->text, names.count > 0 ? names.items[0]->text : "JobPrio");
     if (rc == 0) {
         lq_assignment plain = *assignment;
 

@@ -27,7 +27,7 @@ enum {
  * so a set goes first; and on a job it only masks a value that the cluster still has, so a job can inherit
  * again only while the cluster's value is away.
  */
-typedef enum { CLUSTER_SET, CLUSTER_DELETE, JOB_SET, JOB_DELETE, CLUSTER_RESET, PHASES } phase;
+typedef enum { FACTORY_SET, CLUSTER_SET, CLUSTER_DELETE, JOB_SET, JOB_DELETE, CLUSTER_RESET, PHASES } phase;
 
 typedef struct {
     phase phase;
@@ -81,29 +81,36 @@ static int assign(writer *w, const lq_entry *entry, const lq_entry *cluster, con
                   const lq_attr *value, lq_error *err)
 {
     bool is_job = entry != cluster;
+    phase sets = is_job ? JOB_SET : lq_is_factory(entry->ad) ? FACTORY_SET : CLUSTER_SET;
 
     if (value)
-        return enlist(w, is_job ? JOB_SET : CLUSTER_SET, value, entry->id, err);
+        return enlist(w, sets, value, entry->id, err);
 
     /* A mask left by a delete would not outlast a crash of the schedd; a stored undefined does. */
     const lq_attr *undefined = undefined_as(w, lq_name_str(name), err);
 
-    if (!undefined || enlist(w, is_job ? JOB_SET : CLUSTER_SET, undefined, entry->id, err) < 0)
+    if (!undefined || enlist(w, sets, undefined, entry->id, err) < 0)
         return -1;
     if (is_job && (!cluster || inherited(cluster, name)))
         return 0;
     return enlist(w, is_job ? JOB_DELETE : CLUSTER_DELETE, undefined, entry->id, err);
 }
 
-/* The schedd would add to a factory's list whatever we touch on its ad, unless we also touch the list. */
-static int keep_list(writer *w, const lq_entry *factory, lq_error *err)
+/*
+ * Once a factory is edited, the schedd lists all that the transaction does to any factory's ad, and
+ * HTCondor 23 to any cluster's, unless the transaction also touches that ad's list.
+ */
+static int keep_list(writer *w, const lq_entry *cluster, lq_error *err)
 {
-    const lq_attr *list = lq_ad_find(factory->ad, LQ_FACTORY_LIST);
+    const lq_attr *list = lq_ad_find(cluster->ad, LQ_FACTORY_LIST),
+                  *undefined = undefined_as(w, LQ_STR(LQ_FACTORY_LIST), err);
 
-    if (list)
-        return enlist(w, CLUSTER_RESET, list, factory->id, err);
-    list = undefined_as(w, LQ_STR(LQ_FACTORY_LIST), err);
-    return list ? enlist(w, CLUSTER_DELETE, list, factory->id, err) : -1;
+    if (!undefined)
+        return -1;
+    if (w->plan->factories == 0 ||
+        (cluster->group && lq_group_change(cluster->group, lq_attr_name(undefined))))
+        return 0;
+    return enlist(w, list ? CLUSTER_RESET : CLUSTER_DELETE, list ? list : undefined, cluster->id, err);
 }
 
 /* The schedd wants a JobStatus of its own in each job. */
@@ -114,9 +121,7 @@ static int inherit_again(writer *w, const lq_entry *job, const lq_entry *cluster
 
     if (!value || !lq_same_value(value, change->after) || lq_is_word(lq_name_str(change->name), "JobStatus"))
         return 0;
-    if (lq_is_factory(cluster->ad) && !lq_entry_changes(cluster) && keep_list(w, cluster, err) < 0)
-        return -1;
-    if (enlist(w, CLUSTER_DELETE, value, cluster->id, err) < 0 ||
+    if (keep_list(w, cluster, err) < 0 || enlist(w, CLUSTER_DELETE, value, cluster->id, err) < 0 ||
         enlist(w, JOB_DELETE, value, job->id, err) < 0)
         return -1;
     return enlist(w, CLUSTER_RESET, value, cluster->id, err);
@@ -142,8 +147,8 @@ static int pin_unchanged(writer *w, const lq_entry *job, const lq_entry *cluster
         const lq_change *change = &cluster->group->changes.items[i];
         const lq_attr *own = lq_ad_get(job->ad, change->name);
 
-        if (!lq_group_change(job->group, change->name) && lq_same_value(own, change->before) &&
-            assign(w, job, cluster, change->name, own, err) < 0)
+        if (!change->hidden && !lq_group_change(job->group, change->name) &&
+            lq_same_value(own, change->before) && assign(w, job, cluster, change->name, own, err) < 0)
             return -1;
     }
     return 0;
@@ -164,7 +169,9 @@ static int enlist_entry(writer *w, const lq_entry *entry, const lq_entry *cluste
              inherit_again(w, entry, cluster, change, err) < 0))
             return -1;
     }
-    return is_job && cluster && cluster->group ? pin_unchanged(w, entry, cluster, err) : 0;
+    if (!is_job)
+        return lq_entry_changes(entry) ? keep_list(w, entry, err) : 0;
+    return cluster && cluster->group ? pin_unchanged(w, entry, cluster, err) : 0;
 }
 
 static int enlist_all(writer *w, lq_error *err)
@@ -241,7 +248,7 @@ int lq_plan_seconds(const lq_plan *plan, double *seconds, lq_error *err)
 
 static unsigned flags_of(const batch *b, const lq_plan *plan)
 {
-    return (plan->edit->forward ? LQ_SET_FORWARD : 0U) | (b->phase == CLUSTER_SET ? LQ_SET_CLUSTER : 0U);
+    return (plan->edit->forward ? LQ_SET_FORWARD : 0U) | (b->phase == FACTORY_SET ? LQ_SET_CLUSTER : 0U);
 }
 
 static int send_batch(const batch *b, const lq_plan *plan, lq_queue *queue, lq_error *err)
@@ -292,7 +299,7 @@ int lq_plan_write(const lq_plan *plan, lq_guard *guard, lq_queue *queue, lq_erro
              : guard && w.batches.count > 0 ? send_guard(&w, guard, queue, err)
                                             : 1;
 
-    for (phase when = CLUSTER_SET; when < PHASES; when++)
+    for (phase when = FACTORY_SET; when < PHASES; when++)
         for (size_t i = 0; rc > 0 && i < w.batches.count; i++)
             if (w.batches.items[i]->phase == when && send_batch(w.batches.items[i], plan, queue, err) < 0)
                 rc = -1;

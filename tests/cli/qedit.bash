@@ -78,3 +78,13 @@ owns() {
 held_for() {
     as_admin condor_qedit "$1" HoldReasonCode "$2" HoldReasonSubCode "$3" HoldReason "\"$4\"" >/dev/null
 }
+
+# Each job's lines in order, less what the schedd keeps up by itself.
+snapshot() {
+    condor_q -allusers -long | awk -v RS= '{ gsub(/\n/, "\n" NR " "); print NR " " $0 }' |
+        grep -vE '^[0-9]+ (ServerTime|AutoCluster|ScheddBday|[A-Za-z]*_RAW)' | sort
+}
+
+assert_queue_is() {
+    diff <(echo "$1") <(snapshot)
+}

@@ -55,7 +55,7 @@ tally() {
 
 @test "-chunk makes one edit of several transactions, and one undo takes back those that were made" {
     a=$(job 'request_gpus = 1' 'priority = 1' 'queue 5') b=$(job 'priority = 2' 'queue 2')
-    before=$(whole_queue | sort)
+    before=$(snapshot)
     run -0 --separate-stderr qedit "$a" "$b" JobPrio+=1 request_gpus=0 -chunk 3
     assert_line 'Set attribute "JobPrio" for 7 matching jobs.'
     assert_equal "$(tally "$USER1" JobPrio)" $'5 2\n2 3'
@@ -64,13 +64,13 @@ tally() {
     qedit -undo
     condor_rm "$((b + 1))"
     wait_until has_jobs "$USER1" 7
-    assert_equal "$(whole_queue | sort)" "$before"
+    assert_queue_is "$before"
     run -1 --separate-stderr through_proxy cut write2:3 -- qedit "$a" "$b" JobPrio+=1 -chunk 3
     assert_line 'Set attribute "JobPrio" for 3 matching jobs.'
     assert_said 'only the jobs above were changed'
     assert_equal "$(last_edit count) $(last_state)" '3 partly made'
     qedit -undo
-    assert_equal "$(whole_queue | sort)" "$before"
+    assert_queue_is "$before"
 }
 
 @test "killed or cut at any step of a 10,000-job edit, all jobs change or none, and the journal says which" {

@@ -149,13 +149,14 @@ END
 }
 
 @test "keywords with an underscore mean what they mean to submit" {
-    local names=(JobBatchName RequestGPUs GPUsMinMemory RequireGPUs JobMaxRetries PeriodicRemove Requirements)
-    id=$(job 'max_retries = 1')
+    local names=(JobBatchName RequestGPUs GPUsMinMemory RequireGPUs JobMaxRetries OnExitRemove
+        AllowedJobDuration PeriodicRemove Requirements)
+    id=$(job 'allowed_job_duration = 1')
     run -0 --separate-stderr qedit "$id" 'batch_name=my run' request_gpus 1 gpus_minimum_memory=8GB \
-        'periodic_remove=JobStatus == 5' max_retries+=2
+        'periodic_remove=JobStatus == 5' max_retries=3 allowed_job_duration+=2
     assert_line 'Set attribute "JobBatchName" for 1 matching jobs.'
     assert_values "$(values "$(job 'batch_name = my run' 'request_gpus = 1' 'gpus_minimum_memory = 8GB' \
-        'periodic_remove = JobStatus == 5' 'max_retries = 3')" "${names[@]}")" "$id" "${names[@]}"
+        'periodic_remove = JobStatus == 5' 'max_retries = 3' 'allowed_job_duration = 3')" "${names[@]}")" "$id" "${names[@]}"
     qedit "$id" -unset batch_name
     assert_values 'undefined undefined' "$id" JobBatchName batch_name
 }

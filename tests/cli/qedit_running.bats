@@ -59,3 +59,14 @@ assert_runs() {
     run -1 qedit -name absent@localhost "$id" Foo 3
     assert_output --partial absent@localhost
 }
+
+@test "-dry-run counts the slots that fit before and after" {
+    id=$(job 'request_gpus = 1' 'hold = true' 'queue 2')
+    wait_until bash -c '[[ $(condor_status -af Name) ]]'
+    run -0 qedit "$id" request_gpus=0 -dry-run
+    assert_line --regexp '^  Slots that fit: 0 -> 1 of [0-9]+ \(free now: 0 -> 1\)$'
+    condor_q -allusers "$id" -long >jobs.ads
+    condor_status -long >slots.ads
+    run -0 --separate-stderr qedit -jobads jobs.ads -slotads slots.ads "$id" request_gpus=0 request_cpus=99 -json
+    assert_equal "$(jq -c '.[0].slots | [.before.fit_when_empty, .after.fit_when_empty]' <<<"$output")" '[0,0]'
+}

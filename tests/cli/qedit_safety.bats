@@ -108,7 +108,7 @@ load qedit
     mine=$(job +Mixed=1) theirs=$(submit_as "$USER2" +Mixed=1 +Foo=1 'queue 600')
     for selection in "$theirs" "$theirs.0" "$USER2" "$mine $theirs.5" "-jobids $mine.0,$theirs.0-599"; do
         # shellcheck disable=SC2086
-        refused 1 "belongs to $USER2" $selection Foo 1
+        refused 1 "not permitted: cluster $theirs belongs to" $selection Foo 1
     done
     refused 1 "belongs to $USER2" "$theirs.0" -unset Absent
     _CONDOR_CONDOR_Q_ONLY_MY_JOBS=false refused 1 "belongs to $USER2" -constraint Mixed Foo 2

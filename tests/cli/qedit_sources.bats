@@ -93,14 +93,14 @@ END
     write_file 'request_gpus = 1' 'request_memroy = 9' 'arguments = old $(item)' 'requirements = A' 'max_retries = 2' \
         '+Transform = true' 'queue item in a, b, c'
     id=$(as_user1 condor_submit -terse job.sub | cut -d . -f 1)
-    before=$(whole_queue)
+    before=$(snapshot)
     write_file 'request_cpus = 1 + $(Process)' 'request_memory = 2GB' 'arguments = new $(item)' 'output = $(item).out' \
         'should_transfer_files = YES' 'requirements = B' '+Transform = true' '+New = 1' 'queue item in a, b, z'
     qedit "$id" -from job.sub
     run -0 --separate-stderr qedit "$id" -from job.sub
     assert_said 'none needs a change'
     qedit -undo
-    assert_equal "$(whole_queue | sort)" "$(sort <<<"$before")"
+    assert_queue_is "$before"
     qedit "$id" -from job.sub
     fresh=$(as_user1 condor_submit -terse job.sub | cut -d . -f 1)
     local names=(Args RequestCpus RequestMemory RequestGPUs Requestmemroy Out New JobMaxRetries OnExitRemove Billed

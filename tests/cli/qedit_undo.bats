@@ -10,12 +10,6 @@ setup() {
     journal=$XDG_STATE_HOME/htq
 }
 
-# Each job's lines in order, less what the schedd keeps up by itself.
-snapshot() {
-    condor_q -allusers -long | awk -v RS= '{ gsub(/\n/, "\n" NR " "); print NR " " $0 }' |
-        grep -vE '^[0-9]+ (ServerTime|AutoCluster|ScheddBday|[A-Za-z]*_RAW)' | sort
-}
-
 pick() {
     local choices=("$@")
     picked=${choices[RANDOM % $#]}
@@ -26,7 +20,7 @@ random_edit() {
     pick "$a" "$b" "$c" "$a.0" "$a.1-2" "$b.1 $c.0" "$a $b.0" "$USER1" "-constraint ProcId==1" "$f" "$f.0"
     selection=$picked
     for ((count = 1 + RANDOM % 3; count > 0; count--)); do
-        pick "Foo=$RANDOM" 'Bar="x\y"' 'foo=ProcId' 'JobPrio+=3' 'RequestMemory*=1.5' 'request_memory=2GB' \
+        pick "Foo=$RANDOM" 'Bar="x\y"' Foo=ProcId 'JobPrio+=3' 'RequestMemory*=1.5' 'request_memory=2GB' \
             request_gpus=0 request_gpus=2 request_cpus=1 request_cpus=3 gpus_minimum_memory=2GB request_tokens=1 \
             '-unset foo' '-unset Bar' '-unset request_gpus' '-unset Varied' 'Varied=1.10' DiskUsage=12345 \
             'Requirements=Requirements&&Other' '-require HasCvmfs' batch_name=renamed -repair
@@ -55,10 +49,10 @@ random_edit() {
     for (( ; number > 0; number--)); do
         ((number != ${#states[@]} / 2)) || restart_schedd
         qedit -undo
-        diff <(echo "${states[number]}") <(snapshot) || fail "after the undo of edit $number"
+        assert_queue_is "${states[number]}" || fail "after the undo of edit $number"
     done
     restart_schedd
-    diff <(echo "${states[1]}") <(snapshot)
+    assert_queue_is "${states[1]}"
     condor_rm "$a" "$b" "$c" "$f"
 }
 
@@ -81,13 +75,14 @@ random_edit() {
     qedit "$id" request_gpus=0 Note '"it'\''s"'
     edited=$(snapshot)
     run -0 qedit -undo 1 -verbose
+    assert_line '                + ... && (TARGET.GPUs >= RequestGPUs) && ...'
     assert_line 'Undo with: qedit -undo 2'
-    assert_equal "$(snapshot)" "$original"
+    assert_queue_is "$original"
     refused 4 'edit 1 is undone already, by edit 2' -undo 1
     refused 3 'no edit left to undo' -undo
     refused 2 'the journal has no edit 9' -undo 9
     qedit -undo 2
-    assert_equal "$(snapshot)" "$edited"
+    assert_queue_is "$edited"
     run -0 qedit -history
     assert_line --index 1 --regexp "^   1  [-0-9]+ [0-9:]+ +2  made +qedit $id request_gpus=0 Note '"
     assert_line --index 2 --regexp '^   2  .* undone by 3 +qedit -undo 1 -verbose  # undoes 1$'

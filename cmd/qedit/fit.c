@@ -1,0 +1,122 @@
+#include "qedit/fit.h"
+
+#include <stdlib.h>
+
+/* The count is an extra, which must not hold up the answer where the collector is behind a firewall. */
+enum { PATIENCE_MS = 10000 };
+
+static int add_edited(struct work *work, lq_ads *jobs, lq_error *err)
+{
+    size_t kept = 0;
+    lq_job_id id;
+
+    for (size_t i = 0; i < jobs->count; i++)
+        if (lq_ad_job_id(jobs->items[i], &id) && lq_plan_find(work->plan, id))
+            jobs->items[kept++] = jobs->items[i];
+    jobs->count = kept;
+    for (size_t i = 0; i < kept && lq_ad_job_id(jobs->items[i], &id); i++) {
+        const lq_ad *edited = lq_group_result(lq_plan_find(work->plan, id)->group, jobs->items[i],
+                                              work->request->edit.store, err);
+
+        if (!edited)
+            return -1;
+        if (!LQ_PUSH(jobs, edited))
+            return lq_fail_memory(err);
+    }
+    return 0;
+}
+
+int qedit_count_slots(struct work *work, struct fits *fits, lq_error *err)
+{
+    const struct request *request = work->request;
+    struct slot_source source = { cli_pool(work->cli, request->pool), request->slotads,
+                                  request->slotads_form };
+
+    if (!request->dry_run || work->plan->jobs == 0 || (request->jobads && !request->slotads))
+        return 0;
+    if (qedit_read_jobs(work, &fits->jobs, NULL, err) < 0 || add_edited(work, &fits->jobs, err) < 0)
+        return -1;
+    if (!(fits->counts = calloc(fits->jobs.count + 1, sizeof *fits->counts)))
+        return lq_fail_memory(err);
+    lq_limit_waits(request->slotads ? 0 : PATIENCE_MS);
+
+    int rc = analyze_counts(work->cli, &source, &fits->jobs, fits->counts, err);
+
+    lq_limit_waits(0);
+    if (rc < 0 || fits->counts->total == 0)
+        fits->jobs.count = 0;
+    return rc < 0 && (request->slotads || err->code == LQ_E_CANCELLED) ? -1 : 0;
+}
+
+typedef struct {
+    size_t least, most;
+} span;
+
+static void widen(span *range, size_t count)
+{
+    range->least = count < range->least ? count : range->least;
+    range->most = count > range->most ? count : range->most;
+}
+
+static void print_span(lq_buf *out, const char *before, span range)
+{
+    lq_buf_printf(out, "%s%zu", before, range.least);
+    if (range.most > range.least)
+        lq_buf_printf(out, "-%zu", range.most);
+}
+
+static size_t first_at_or_after(const lq_ads *jobs, size_t count, lq_job_id wanted)
+{
+    size_t low = 0;
+
+    for (lq_job_id id; low < count;) {
+        size_t middle = low + (count - low) / 2;
+
+        if (lq_ad_job_id(jobs->items[middle], &id) && lq_job_id_compare(id, wanted) < 0)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+void qedit_print_fit(lq_buf *out, const struct fits *fits, const lq_ids *ids, bool json)
+{
+    size_t count = fits->jobs.count / 2;
+    span now[2] = { { SIZE_MAX, 0 }, { SIZE_MAX, 0 } }, empty[2] = { now[0], now[0] };
+    lq_job_id id;
+
+    for (const lq_id_range *range = ids->items; range < ids->items + ids->count; range++) {
+        for (size_t i = first_at_or_after(&fits->jobs, count, (lq_job_id){ range->cluster, range->first });
+             i < count && lq_ad_job_id(fits->jobs.items[i], &id) && id.cluster == range->cluster &&
+             id.proc <= range->last;
+             i++) {
+            for (size_t after = 0; after < 2; after++) {
+                widen(&now[after], fits->counts[after * count + i].fit_now);
+                widen(&empty[after], fits->counts[after * count + i].fit_when_empty);
+            }
+        }
+    }
+    if (now[0].least == SIZE_MAX)
+        return;
+    if (json) {
+        lq_buf_printf(
+            out,
+            ", \"slots\": {\"total\": %zu, \"before\": {\"fit_now\": %zu, \"fit_when_empty\": %zu}, "
+            "\"after\": {\"fit_now\": %zu, \"fit_when_empty\": %zu}}",
+            fits->counts->total, now[0].least, empty[0].least, now[1].least, empty[1].least);
+        return;
+    }
+    print_span(out, "  Slots that fit: ", empty[0]);
+    print_span(out, " -> ", empty[1]);
+    lq_buf_printf(out, " of %zu", fits->counts->total);
+    print_span(out, " (free now: ", now[0]);
+    print_span(out, " -> ", now[1]);
+    lq_buf_text(out, ")\n");
+}
+
+void qedit_fits_free(struct fits *fits)
+{
+    free(fits->jobs.items);
+    free(fits->counts);
+}
