@@ -1,94 +1,264 @@
-/*
- * Getting the selected jobs. As in stock, a job is listed if any id or owner names it and every constraint
- * holds. Naming no id and no owner means the caller's own jobs.
- */
+/* Getting the jobs of one schedd or file, by the cheapest route. */
 #include <stdlib.h>
 
 #include "q/request.h"
-#include "queue/client.h"
-#include "queue/expr.h"
 
-/* Ids alone stay out of the constraint, since there are faster ways to find them. */
-static const lq_ids *describe(struct selection *selection, lq_buf *constraint)
+enum {
+    LONGEST_SENT = 16 << 10, /* the schedd compares a constraint's whole text, for every job that it walks */
+    PICKED_AT_ONCE = 256,    /* so many ids are fetched without a walk */
+    PICK_COST = 50           /* in jobs walked past */
+};
+
+typedef struct {
+    struct q_request *request;
+    struct cli *cli;
+    lq_schedd *schedd;
+    lq_store *store;
+    struct q_listing *listing;
+    lq_buf constraint;
+    lq_ids ids;
+    lq_error *err;
+} fetching;
+
+static lq_query query_of(fetching *f, const lq_ids *ids)
 {
-    bool has_ids = selection->ids.count > 0;
-    lq_buf named = { 0 };
-
-    if (has_ids && selection->owners.len > 0) {
-        lq_buf_char(&named, '(');
-        lq_ids_constraint(&named, &selection->ids);
-        lq_buf_text(&named, ") || ");
-    }
-    lq_buf_add(&named, selection->owners.data, selection->owners.len);
-    lq_constraint_require(constraint, lq_buf_cstr(&named));
-    lq_constraint_require(constraint, lq_buf_cstr(&selection->constraint));
-    constraint->failed |= named.failed;
-    lq_buf_free(&named);
-    return has_ids && selection->owners.len == 0 ? &selection->ids : NULL;
+    return (lq_query){ .ids = ids,
+                       .constraint = f->constraint.len > 0 ? lq_buf_cstr(&f->constraint) : NULL,
+                       .projection = q_output_projection(&f->request->output) };
 }
 
-static int from_file(const struct request *request, const lq_ids *ids, lq_buf *constraint, lq_store *store,
-                     lq_ads *jobs, lq_error *err)
+static int sort_by_id(fetching *f)
 {
-    if (lq_ads_read(store, request->file, request->file_form, NULL, jobs, err) < 0 ||
-        lq_ads_select(jobs, ids, lq_buf_cstr(constraint), store, err) < 0)
-        return -1;
-    return lq_ads_sort_by_id(jobs, err);
+    static const char *const keys[] = {
+        [LQ_LIST_JOBSETS] = "JobSetId", [LQ_LIST_AUTOCLUSTERS] = "AutoClusterId", [LQ_LIST_GROUPS] = "Id"
+    };
+    const char *key = keys[f->request->kind];
+    lq_ads *ads = &f->listing->ads;
+    lq_order order = { 0 };
+
+    if (!key)
+        return lq_ads_sort_by_id(ads, f->err);
+
+    int rc = lq_order_add(&order, lq_str_of(key), false, false, f->err);
+
+    if (rc == 0)
+        rc = lq_order_sort(&order, ads->items, ads->count, sizeof *ads->items, f->err);
+    lq_order_free(&order);
+    return rc;
 }
 
-static int require_my_jobs(const struct request *request, lq_config *config, lq_schedd *schedd,
-                           lq_buf *constraint, lq_error *err)
+/* With -sort, the limit takes the first in that order. The totals are of those that it leaves. */
+static int apply_limit(fetching *f)
 {
-    bool only_mine = true;
-    lq_queue_summary summary = { 0 };
+    const struct q_output *output = &f->request->output;
+    lq_ads *ads = &f->listing->ads;
 
-    if (request->all_users || request->selection.ids.count > 0 || request->selection.owners.len > 0)
+    if (output->limit == 0 || ads->count <= output->limit)
         return 0;
-    if (lq_config_bool(config, "CONDOR_Q_ONLY_MY_JOBS", &only_mine, err) < 0 ||
-        (only_mine && lq_schedd_summary(schedd, &summary, err) < 0))
+    if (lq_order_sort(&output->format.order, ads->items, ads->count, sizeof *ads->items, f->err) < 0)
         return -1;
-    lq_constraint_require(constraint, summary.listed_jobs);
-    return lq_buf_check(constraint, err);
+    ads->count = output->limit;
+    return sort_by_id(f);
 }
 
-static const lq_names *projection_of(const struct request *request)
+static bool wants_summary(const struct q_request *request)
 {
-    bool all =
-        request->attributes.count == 0 || (!request->whole_ads && lq_columns_read_any(request->columns));
+    const lq_print_format *format = &request->output.format;
 
-    return all ? NULL : &request->attributes;
+    /* Among many schedds, one with no job at all gets no heading. */
+    return format->summary_kind != LQ_NO_SUMMARY ||
+           (request->global && (format->rows.headed || !format->no_title));
 }
 
-static int from_schedd(const struct request *request, struct cli *cli, const lq_ids *ids, lq_buf *constraint,
-                       lq_store *store, lq_ads *jobs, lq_error *err)
+static int count(fetching *f, bool whole_queue)
 {
-    lq_config *config = cli_config(cli, err);
-    lq_schedd *schedd = config ? lq_schedd_locate(config, request->name, request->pool, err) : NULL;
-    lq_queue *queue = NULL;
+    struct q_listing *listing = f->listing;
+
+    if (apply_limit(f) < 0)
+        return -1;
+    if (!wants_summary(f->request))
+        return 0;
+    listing->summary = q_count(listing->summary, &listing->ads, whole_queue, f->store, f->err);
+    return listing->summary ? 0 : -1;
+}
+
+/* The schedd counts, limits or groups. */
+static int by_query(fetching *f)
+{
+    struct q_request *request = f->request;
+    struct q_listing *listing = f->listing;
+    bool sorted = request->output.sorted && request->kind != LQ_LIST_NOTHING;
+
+    if (request->ids)
+        lq_ids_constraint(&f->constraint, request->ids);
+    lq_constraint_require(&f->constraint, lq_buf_cstr(&request->named));
+    lq_constraint_require(&f->constraint, lq_buf_cstr(&request->constraint));
+
+    lq_listing asked = { query_of(f, NULL), request->kind, request->mine };
+
+    asked.query.limit = sorted ? 0 : request->output.limit;
+    asked.brief = request->kind == LQ_LIST_NOTHING && !asked.query.constraint && asked.query.limit == 0;
+    if (lq_buf_check(&f->constraint, f->err) < 0 ||
+        !(listing->summary = lq_schedd_list(f->schedd, &asked, f->store, &listing->ads, f->err)) ||
+        (asked.brief && !(listing->summary = q_count_all(listing->summary, f->store, f->err))) ||
+        sort_by_id(f) < 0)
+        return -1;
+    return request->kind >= LQ_LIST_AUTOCLUSTERS ? count(f, false) : apply_limit(f);
+}
+
+static int add_first_jobs(const lq_ads *jobs, lq_ids *firsts, lq_error *err)
+{
+    for (size_t i = 0; i < jobs->count; i++) {
+        lq_job_id id;
+
+        if (lq_ad_job_id(jobs->items[i], &id) &&
+            (firsts->count == 0 || firsts->items[firsts->count - 1].cluster != id.cluster) &&
+            lq_ids_add(firsts, (lq_id_range){ id.cluster, id.proc, id.proc }, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Put each of `full` in the place of the job with its id. Both are sorted. */
+static void replace_jobs(lq_ads *jobs, const lq_ads *full)
+{
+    lq_job_id have, wanted;
+
+    for (size_t i = 0, k = 0; i < jobs->count && k < full->count; i++)
+        if (lq_ad_job_id(jobs->items[i], &have) && lq_ad_job_id(full->items[k], &wanted) &&
+            lq_job_id_compare(have, wanted) == 0)
+            jobs->items[i] = full->items[k++];
+}
+
+/* A batch needs the status of every job, but the rest only from the first job of each cluster. */
+static int read_batches(fetching *f, lq_queue *queue, lq_query query)
+{
+    lq_ads *jobs = &f->listing->ads, full = { 0 };
+    lq_query rest = { .projection = query.projection };
+    lq_names status = { 0 };
+    lq_ids firsts = { 0 };
     int rc = -1;
 
-    if (schedd && require_my_jobs(request, config, schedd, constraint, err) == 0 &&
-        (queue = lq_queue_read(schedd, err))) {
-        lq_query query = { ids, constraint->len > 0 ? lq_buf_cstr(constraint) : NULL,
-                           projection_of(request) };
+    query.projection = &status;
+    if (lq_names_add(&status, LQ_STR("JobStatus"), f->err) == 0 &&
+        lq_queue_jobs(queue, &query, f->store, jobs, f->err) == 0)
+        rc = add_first_jobs(jobs, &firsts, f->err);
 
-        rc = lq_queue_jobs(queue, &query, store, jobs, err);
+    size_t walked = f->listing->summary ? (size_t)q_total(f->listing->summary, "AllusersJobs") : jobs->count;
+    size_t step = firsts.count * PICK_COST <= walked ? PICKED_AT_ONCE : firsts.count;
+
+    for (size_t done = 0; rc == 0 && done < firsts.count; done += step) {
+        rest.ids = &(lq_ids){ firsts.items + done, firsts.count - done < step ? firsts.count - done : step };
+        rc = lq_queue_jobs(queue, &rest, f->store, &full, f->err);
     }
-    lq_queue_close(queue);
-    lq_schedd_free(schedd);
+    replace_jobs(jobs, &full);
+    free(full.items);
+    free(status.items);
+    free(firsts.items);
     return rc;
 }
 
-int request_fetch(struct request *request, struct cli *cli, lq_store *store, lq_ads *jobs, lq_error *err)
+static int read_jobs(fetching *f, lq_query query, bool thin)
 {
-    lq_buf constraint = { 0 };
-    const lq_ids *ids = describe(&request->selection, &constraint);
-    int rc = lq_buf_check(&constraint, err);
+    lq_queue *queue = lq_queue_read(f->schedd, f->err);
+    int rc = -1;
 
-    if (rc == 0 && request->file)
-        rc = from_file(request, ids, &constraint, store, jobs, err);
-    else if (rc == 0)
-        rc = from_schedd(request, cli, ids, &constraint, store, jobs, err);
-    lq_buf_free(&constraint);
+    if (queue)
+        rc = thin ? read_batches(f, queue, query)
+                  : lq_queue_jobs(queue, &query, f->store, &f->listing->ads, f->err);
+    lq_queue_close(queue);
     return rc;
+}
+
+static int by_reading(fetching *f)
+{
+    struct q_request *request = f->request;
+    struct q_listing *listing = f->listing;
+    const lq_listing brief = { .kind = LQ_LIST_NOTHING, .mine = request->mine, .brief = true };
+    bool sifted = request->named.len > LONGEST_SENT;
+    bool whole_queue = !request->mine && !request->ids && !request->unmatchable && request->named.len == 0 &&
+                       request->constraint.len == 0 && request->output.limit == 0;
+
+    if ((request->mine || (!whole_queue && wants_summary(request))) &&
+        !(listing->summary = lq_schedd_list(f->schedd, &brief, f->store, NULL, f->err)))
+        return -1;
+    if (request->mine)
+        lq_require_my_jobs(&f->constraint, listing->summary);
+    lq_constraint_require(&f->constraint, sifted ? NULL : lq_buf_cstr(&request->named));
+    lq_constraint_require(&f->constraint, lq_buf_cstr(&request->constraint));
+    if (lq_buf_check(&f->constraint, f->err) < 0 ||
+        (sifted && lq_reads_add_names(&request->output.needed,
+                                      "Owner User AccountingGroup DAGManJobId JobBatchId", f->err) < 0))
+        return -1;
+
+    lq_query query = query_of(f, request->ids);
+
+    if (request->unmatchable) {
+        if (analyze_unmatchable(f->cli, &request->slots, NULL, f->schedd, &query, &f->ids, f->err) < 0)
+            return -1;
+        lq_ids_normalize(&f->ids);
+        query = (lq_query){ .ids = &f->ids, .projection = query.projection };
+    }
+    if ((!query.ids || query.ids->count > 0) &&
+        read_jobs(f, query, request->batched && !query.ids && !sifted && request->output.limit == 0) < 0)
+        return -1;
+    if (sifted && lq_ads_select(&listing->ads, NULL, lq_buf_cstr(&request->named), f->store, f->err) < 0)
+        return -1;
+    return count(f, whole_queue);
+}
+
+static int finish(fetching *f, int rc)
+{
+    lq_buf_free(&f->constraint);
+    free(f->ids.items);
+    return rc;
+}
+
+int q_fetch(struct q_request *request, struct cli *cli, lq_schedd *schedd, lq_store *store,
+            struct q_listing *listing, lq_error *err)
+{
+    fetching f = { request, cli, schedd, store, listing, .err = err };
+    bool limited = request->output.limit > 0 && !request->output.sorted && !request->unmatchable;
+
+    return finish(&f, request->kind != LQ_LIST_JOBS || limited ? by_query(&f) : by_reading(&f));
+}
+
+static int from_file(fetching *f, lq_ads *all)
+{
+    struct q_request *request = f->request;
+    lq_ads *ads = &f->listing->ads;
+
+    if (lq_ads_load(f->store, request->file, request->file_form, NULL, all, f->err) < 0)
+        return -1;
+    for (size_t i = 0; i < all->count; i++)
+        if (!LQ_PUSH(ads, all->items[i]))
+            return lq_fail_memory(f->err);
+    lq_constraint_require(&f->constraint, lq_buf_cstr(&request->named));
+    lq_constraint_require(&f->constraint, lq_buf_cstr(&request->constraint));
+    if (lq_buf_check(&f->constraint, f->err) < 0 ||
+        lq_ads_select(ads, request->ids, lq_buf_cstr(&f->constraint), f->store, f->err) < 0 ||
+        sort_by_id(f) < 0)
+        return -1;
+    if (request->unmatchable) {
+        if (analyze_unmatchable(f->cli, &request->slots, ads, NULL, NULL, &f->ids, f->err) < 0)
+            return -1;
+        lq_ids_normalize(&f->ids);
+        if (lq_ads_select(ads, &f->ids, NULL, f->store, f->err) < 0)
+            return -1;
+    }
+    return count(f, false);
+}
+
+int q_fetch_file(struct q_request *request, struct cli *cli, lq_store *store, lq_ads *all,
+                 struct q_listing *listing, lq_error *err)
+{
+    fetching f = { request, cli, NULL, store, listing, .err = err };
+
+    return finish(&f, from_file(&f, all));
+}
+
+void q_listing_free(struct q_listing *listing)
+{
+    free(listing->ads.items);
+    lq_buf_free(&listing->title);
 }

@@ -1,76 +1,71 @@
-/* q: list jobs. Nothing is printed until all of them are in hand and the schedd has been let go. */
+/* q: list jobs. Nothing of a schedd's is printed until all its jobs are in hand and it has been let go. */
 #include "common/commands.h"
 
 #include <stdlib.h>
 
 #include "q/request.h"
 
-enum { WRITE_SIZE = 1 << 16 };
-
-static int print_jobs(const struct request *request, struct cli *cli, const lq_ads *jobs, lq_error *err)
+static int list_file(struct q_request *request, struct cli *cli, lq_store *store, lq_error *err)
 {
-    const lq_names *only = request->attributes.count > 0 ? &request->attributes : NULL;
-    lq_ad_printer *printer = NULL;
-    lq_buf out = { 0 };
-    int rc = 0;
+    struct q_listing listing = { 0 };
+    lq_ads all = { 0 };
+    int rc = -1;
 
-    if (!request->whole_ads)
-        lq_columns_head(request->columns, &out, jobs);
-    else if (!(printer = lq_ad_printer_new(request->form, only, err)))
-        return -1;
-    for (size_t i = 0; rc == 0 && i < jobs->count; i++) {
-        if (printer)
-            lq_ad_printer_add(printer, &out, jobs->items[i]);
-        else
-            lq_columns_row(request->columns, &out, jobs->items[i]);
-        if (out.len >= WRITE_SIZE)
-            rc = cli_write(cli, &out, err);
-    }
-    if (printer)
-        lq_ad_printer_end(printer, &out);
-    if (rc == 0)
-        rc = cli_write(cli, &out, err);
-    lq_ad_printer_free(printer);
-    lq_buf_free(&out);
+    lq_buf_printf(&listing.title, "Jobads: %s", request->file);
+    if (q_fetch_file(request, cli, store, &all, &listing, err) == 0 &&
+        q_print(request, cli, &listing, store, err) == 0)
+        rc = q_output_end(&request->output, cli, err);
+    if (rc == 0 && listing.ads.count == 0)
+        q_hint(request, cli, NULL, store, &all);
+    q_listing_free(&listing);
+    free(all.items);
     return rc;
 }
 
-static int list_jobs(struct request *request, struct cli *cli, lq_error *err)
+static int list_jobs(struct q_request *request, struct cli *cli, size_t *failed, lq_error *err)
 {
-    lq_store *store = lq_store_new(err);
-    lq_ads jobs = { 0 };
-    int rc = store ? request_fetch(request, cli, store, &jobs, err) : -1;
+    /* A file needs no configuration, but its table follows the site's if there is one. */
+    bool plain = request->file && (request->output.whole || request->output.own_columns);
+    lq_config *config = plain ? NULL : cli_config(cli, err);
+    lq_store *store = NULL;
+    int rc = -1;
 
-    if (rc == 0)
-        rc = print_jobs(request, cli, &jobs, err);
-    free(jobs.items);
+    if ((config || request->file) && q_choose_view(request, cli, config, err) == 0 &&
+        q_plan(request, config, err) == 0 && (store = lq_store_new(err)))
+        rc = request->file ? list_file(request, cli, store, err)
+                           : q_list_schedds(request, cli, store, failed, err);
     lq_store_free(store);
     return rc;
 }
 
 static int run(struct cli *cli)
 {
-    struct request request = { 0 };
+    struct q_request request = { 0 };
+    size_t failed = 0;
     lq_error err;
-    int rc = request_parse(&request, cli, &err);
+    int rc = q_scan(*cli, &err);
 
-    if (rc == 0)
-        rc = list_jobs(&request, cli, &err);
-    request_free(&request);
-    return rc < 0 ? cli_report(cli, &err) : EXIT_DONE;
+    if (rc == 2)
+        return EXIT_DONE;
+    if (rc == 1)
+        return cli_run(cli, &cmd_better_analyze, cli->args);
+    if ((rc = q_parse(&request, cli, &err)) == 0)
+        rc = list_jobs(&request, cli, &failed, &err);
+    q_request_free(&request);
+    return rc < 0 ? cli_report(cli, &err) : failed > 0 ? EXIT_FAILED : EXIT_DONE;
 }
 
 const struct command cmd_q = {
     .name = "q",
-    .usage = "Usage: " HTQ_PROGRAM_PREFIX "q [JOBS] [OPTIONS] -af[:MODIFIERS] EXPR...\n"
-             "       " HTQ_PROGRAM_PREFIX "q [JOBS] [OPTIONS] -long | -json | -xml\n"
-             "List HTCondor jobs.\n"
+    .usage = "Usage: " HTQ_PROGRAM_PREFIX "q [JOBS] [OPTIONS]\n"
+             "List HTCondor jobs, as condor_q does.\n"
              "\n"
-             "JOBS       any of 12, 12.3, 12.0-199 and OWNER; by default, your own\n"
-             "MODIFIERS  j job id, l labels, h headings, V quoted strings, r unevaluated,\n"
-             "           T durations, Y dates; between values: , comma, t tab, n newline;\n"
-             "           g blank line before each job\n"
-             "FORM       long, new, json, xml, newl or jsonl\n",
+             "JOBS  any of 12, 12.3, 12.0-199 and OWNER; by default, your own\n"
+             "FORM  long, new, json, xml, newl or jsonl\n"
+             "-af:  j job id, l labels, h headings, V quoted strings, r unevaluated,\n"
+             "      T durations, Y dates; between values: , comma, t tab, n newline\n",
     .options = q_options,
     .run = run,
+    .summary = "List jobs",
+    .offers = OFFER_JOB | OFFER_OWNER,
 };

@@ -70,6 +70,8 @@ void lq_query_send(lq_stream *stream, lq_query_text *text, lq_buf *ad)
     lq_add_line(ad, "Requirements = %s", lq_buf_cstr(&text->constraint));
     if (text->projection.len > 0)
         lq_add_line(ad, "Projection = \"%s\"", lq_buf_cstr(&text->projection));
+    if (text->query->limit > 0)
+        lq_add_line(ad, "LimitResults = %zu", text->query->limit);
     lq_put_ad(stream, ad);
     lq_put_end(stream);
 }

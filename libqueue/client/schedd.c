@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "queue/listing.h"
+
 enum { RESCHEDULE = 421, QUERY_JOBS = 516, QUERY_JOBS_AS_USER = 519 };
 
 const char *lq_schedd_name(const lq_schedd *schedd)
@@ -36,53 +38,28 @@ static int64_t number(const lq_ad *ad, const char *name)
     return value;
 }
 
-/* Read a query's reply and hang up. The ad that ends it, which is returned, has a number for its Owner. */
-static const lq_ad *read_reply(lq_schedd *schedd, lq_stream *stream, const lq_query *query, lq_store *store,
-                               lq_ads *ads, lq_error *err)
+/* Read a query's reply. The ad that ends it, which is returned, has a number for its Owner. */
+static const lq_ad *read_reply(lq_stream *stream, const lq_listing *listing, lq_store *store, lq_ads *ads)
 {
     const lq_ad *ad;
 
     while ((ad = lq_receive_ad(stream, store)) && !lq_attr_int(lq_ad_find(ad, "Owner"), &(int64_t){ 0 }))
-        if (ads && !lq_ad_find(ad, "ProcId") && lq_query_takes(query, ad))
+        if (ads && lq_query_takes(&listing->query, ad) &&
+            !(listing->kind == LQ_LIST_CLUSTERS && lq_ad_find(ad, "ProcId")))
             lq_keep_ad(stream, ads, ad);
     if (ad && number(ad, "ErrorCode") != 0)
         lq_stream_fail(stream, LQ_E_DENIED, "it refused the query: %s", lq_reply_text(ad, "ErrorString").ptr);
-    if (lq_peer_check(&schedd->peer, stream, err) < 0)
-        ad = NULL;
-    lq_stream_free(stream);
     return ad;
 }
 
-int lq_schedd_clusters(lq_schedd *schedd, const lq_query *query, lq_store *store, lq_ads *clusters,
-                       lq_error *err)
-{
-    size_t before = clusters->count;
-    lq_query_text text = { 0 };
-    lq_buf request = { 0 };
-    lq_stream *stream;
-    int rc = -1;
-
-    if (lq_query_prepare(&text, query, "ClusterId ProcId", store, err) == 0 &&
-        (stream = lq_peer_command(&schedd->peer, QUERY_JOBS, false, err))) {
-        lq_add_line(&request, "IncludeClusterAd = true");
-        lq_add_line(&request, "NoProcAds = true");
-        lq_query_send(stream, &text, &request);
-        if (read_reply(schedd, stream, query, store, clusters, err))
-            rc = lq_sort_from(clusters, before, err);
-    }
-    lq_query_text_free(&text);
-    if (rc < 0)
-        clusters->count = before;
-    return rc;
-}
-
 /* Where we cannot authenticate but may read, the schedd takes our word for who we are. */
-static lq_stream *open_summary(lq_peer *peer, lq_buf *request, lq_error *err)
+static lq_stream *open_as_user(lq_peer *peer, lq_buf *request, lq_error *err)
 {
     lq_stream *stream = lq_peer_command(peer, QUERY_JOBS_AS_USER, true, err);
     const char *user;
     lq_error ignored;
 
+    lq_add_line(request, "MyJobs = (Owner == Me)");
     if (stream || (err->code != LQ_E_DENIED && !peer->hung_up) ||
         lq_config_string(peer->config, "USERNAME", &user, &ignored) < 0 ||
         !(stream = lq_peer_command(peer, QUERY_JOBS, false, &ignored)))
@@ -92,6 +69,72 @@ static lq_stream *open_summary(lq_peer *peer, lq_buf *request, lq_error *err)
     lq_expr_print_string(request, lq_str_of(user ? user : "unknown"));
     lq_buf_char(request, '\0');
     return stream;
+}
+
+static void add_options(lq_buf *request, const lq_listing *listing)
+{
+    static const char *const options[][2] = {
+        [LQ_LIST_NOTHING] = { "SummaryOnly = true" },
+        [LQ_LIST_CLUSTERS] = { "IncludeClusterAd = true", "NoProcAds = true" },
+        [LQ_LIST_CLUSTERS_AND_JOBS] = { "IncludeClusterAd = true" },
+        [LQ_LIST_JOBSETS] = { "IncludeJobsetAds = true", "NoProcAds = true" },
+        [LQ_LIST_AUTOCLUSTERS] = { "QueryDefaultAutocluster = true", "MaxReturnedJobIds = 2" },
+        [LQ_LIST_GROUPS] = { "ProjectionIsGroupBy = true", "MaxReturnedJobIds = 2" },
+    };
+
+    for (size_t i = 0; i < LQ_COUNT(*options) && options[listing->kind][i]; i++)
+        lq_add_line(request, "%s", options[listing->kind][i]);
+    if (listing->brief)
+        lq_add_line(request, "LimitResults = 0");
+}
+
+const lq_ad *lq_schedd_list(lq_schedd *schedd, const lq_listing *listing, lq_store *store, lq_ads *ads,
+                            lq_error *err)
+{
+    const char *always = listing->kind < LQ_LIST_AUTOCLUSTERS ? "ClusterId ProcId" : "";
+    size_t before = ads ? ads->count : 0;
+    const lq_ad *summary = NULL;
+    lq_query_text text = { 0 };
+    lq_buf request = { 0 };
+    lq_stream *stream;
+
+    if (lq_query_prepare(&text, &listing->query, always, store, err) == 0 &&
+        (stream = listing->mine ? open_as_user(&schedd->peer, &request, err)
+                                : lq_peer_command(&schedd->peer, QUERY_JOBS, false, err))) {
+        add_options(&request, listing);
+        lq_query_send(stream, &text, &request);
+        summary = read_reply(stream, listing, store, ads);
+        if (lq_peer_check(&schedd->peer, stream, err) < 0)
+            summary = NULL;
+        lq_stream_free(stream);
+    }
+    lq_query_text_free(&text);
+    lq_buf_free(&request);
+    if (ads && !summary)
+        ads->count = before;
+    return summary;
+}
+
+int lq_schedd_clusters(lq_schedd *schedd, const lq_query *query, lq_store *store, lq_ads *clusters,
+                       lq_error *err)
+{
+    size_t before = clusters->count;
+
+    if (!lq_schedd_list(schedd, &(lq_listing){ *query, LQ_LIST_CLUSTERS }, store, clusters, err))
+        return -1;
+    return lq_sort_from(clusters, before, err);
+}
+
+void lq_require_my_jobs(lq_buf *constraint, const lq_ad *summary)
+{
+    lq_str name = lq_reply_text(summary, "MyName");
+
+    if (name.len == 0)
+        return;
+    lq_buf_printf(constraint, "%s(%s == ", constraint->len > 0 ? " && " : "",
+                  strchr(name.ptr, '@') ? "User" : "Owner");
+    lq_expr_print_string(constraint, name);
+    lq_buf_char(constraint, ')');
 }
 
 /*
@@ -114,29 +157,16 @@ static int is_unlisted_superuser(lq_config *config, const lq_ad *reply, bool *an
 
 int lq_schedd_summary(lq_schedd *schedd, lq_queue_summary *summary, lq_error *err)
 {
-    lq_buf request = { 0 }, *mine = &schedd->my_jobs;
-    lq_stream *stream = open_summary(&schedd->peer, &request, err);
-    const lq_ad *reply;
+    const lq_listing listing = { .kind = LQ_LIST_NOTHING, .mine = true, .brief = true };
+    const lq_ad *reply = lq_schedd_list(schedd, &listing, schedd->peer.store, NULL, err);
+    lq_buf *mine = &schedd->my_jobs;
     bool edits_all;
 
-    if (!stream)
+    if (!reply || is_unlisted_superuser(schedd->peer.config, reply, &edits_all, err) < 0)
         return -1;
-    lq_add_line(&request, "MyJobs = (Owner == Me)");
-    lq_add_line(&request, "SummaryOnly = true");
-    lq_add_line(&request, "LimitResults = 0");
-    lq_put_ad(stream, &request);
-    lq_put_end(stream);
-    if (!(reply = read_reply(schedd, stream, NULL, schedd->peer.store, NULL, err)) ||
-        is_unlisted_superuser(schedd->peer.config, reply, &edits_all, err) < 0)
-        return -1;
-
-    lq_str name = lq_reply_text(reply, "MyName");
-
     mine->len = 0;
-    lq_buf_printf(mine, "(%s == ", strchr(name.ptr, '@') ? "User" : "Owner");
-    lq_expr_print_string(mine, name);
-    lq_buf_char(mine, ')');
-    summary->listed_jobs = name.len > 0 ? lq_buf_cstr(mine) : NULL;
+    lq_require_my_jobs(mine, reply);
+    summary->listed_jobs = mine->len > 0 ? lq_buf_cstr(mine) : NULL;
     summary->my_jobs = edits_all ? NULL : summary->listed_jobs;
     summary->jobs =
         (uint64_t)number(reply, "AllusersJobs") + (uint64_t)number(reply, "AllusersSchedulerJobs");

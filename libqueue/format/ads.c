@@ -36,7 +36,7 @@ enum { MEMO_BITS = 11 };
 struct lq_ad_printer {
     const style *style;
     const lq_names *only;
-    bool started;
+    bool started, spaced;
     printed memo[1 << MEMO_BITS]; /* by the attribute's address; a newcomer evicts */
 };
 
@@ -51,6 +51,11 @@ lq_ad_printer *lq_ad_printer_new(lq_form form, const lq_names *only, lq_error *e
     printer->style = &styles[form == LQ_FORM_AUTO ? LQ_FORM_LONG : form];
     printer->only = only;
     return printer;
+}
+
+void lq_ad_printer_space(lq_ad_printer *printer)
+{
+    printer->spaced = true;
 }
 
 void lq_ad_printer_free(lq_ad_printer *printer)
@@ -105,11 +110,13 @@ void lq_ad_printer_add(lq_ad_printer *printer, lq_buf *out, const lq_ad *ad)
             empty = false;
         }
     }
-    if (empty && form->hides_empty_ads) {
+    if (empty && form->hides_empty_ads && !printer->spaced) {
         out->len = start;
         return;
     }
     lq_buf_text(out, form->close_ad);
+    if (printer->spaced && form == &styles[LQ_FORM_XML])
+        lq_buf_char(out, '\n');
     printer->started = true;
 }
 

@@ -1,278 +1,228 @@
-/* The columns of -af. */
-#include <math.h>
+/* Working out cells, and laying them out in rows. */
+#include <ctype.h>
 #include <stdlib.h>
-#include <time.h>
 
-#include "classad/tree.h"
 #include "format/attribute.h"
-#include "queue/format.h"
-#include "queue/jobid.h"
+#include "format/column.h"
 
-/* Where modifiers ask for several of the first five, the later one wins. */
-typedef enum { PLAIN, DURATION, DATE, QUOTED, RAW, JOB_ID } rendering;
-
-typedef struct {
-    rendering rendering;
-    const char *label;   /* NULL for none */
-    const char *heading; /* NULL if the column is not padded */
-    size_t width;
-    const lq_name *name; /* the argument taken as a name, which it need not be */
-    const lq_expr *expr;
-
-    /* The last cell. It serves the next ad too if that has the same attribute, and nothing else was read. */
-    lq_buf text;
-    size_t claim; /* the width that stock reserves for it, which is not always its length */
-    bool blank;   /* there is nothing to show, not even the label */
-    const lq_attr *source;
-} column;
-
-typedef struct {
-    rendering rendering;
-    bool labels, headings, job_id;
-    const char *before_row, *before_column, *after_column;
-} modifiers;
-
-struct lq_columns {
-    column *items;
-    size_t count, cap;
-    modifiers modifiers;
-    bool headed;
-    lq_names names;
-    bool calls_eval;
-    lq_store *store;
-    lq_arena scratch;
-};
-
-lq_columns *lq_columns_new(lq_error *err)
+lq_arena *lq_columns_arena(lq_columns *columns, lq_error *err)
 {
-    lq_columns *columns = calloc(1, sizeof *columns);
+    if (!columns->store && !(columns->store = lq_store_new(err)))
+        return NULL;
+    return lq_store_arena(columns->store);
+}
 
-    if (columns && (columns->store = lq_store_new(err)) && lq_columns_set_modifiers(columns, "", err) == 0)
-        return columns;
-    lq_columns_free(columns);
-    lq_fail_memory(err);
+int lq_columns_add(lq_columns *columns, lq_column looks, lq_str expression, lq_error *err)
+{
+    lq_arena *arena = lq_columns_arena(columns, err);
+
+    if (!arena)
+        return -1;
+    if (!(looks.expr = lq_expr_parse(columns->store, expression, LQ_SYNTAX_OLD, err)))
+        return lq_fail_prefix(err, "bad expression \"%.*s\"", LQ_STR_ARG(expression));
+    if (looks.width == 0) {
+        looks.width = looks.pattern.width;
+        looks.left |= looks.pattern.left;
+    }
+    if (!LQ_PUSH(columns, looks))
+        return lq_fail_memory(err);
+
+    lq_column *column = &columns->items[columns->count - 1];
+    const char *more = looks.renderer && looks.renderer->reads ? looks.renderer->reads : "";
+
+    if (lq_reads_add(&column->inputs, looks.expr, err) < 0 ||
+        lq_reads_add_names(&column->inputs, more, err) < 0)
+        return -1;
+    if (!(column->seen = lq_arena_alloc(arena, (column->inputs.names.count + 1) * sizeof *column->seen)))
+        return lq_fail_memory(err);
+    column->repeats = !column->inputs.any && !lq_format_is_random(looks.expr);
+    columns->headed |= looks.heading != NULL;
+    return lq_reads_merge(&columns->reads, &column->inputs, err);
+}
+
+lq_column *lq_columns_find(const lq_columns *columns, const char *renderer)
+{
+    for (size_t i = 0; i < columns->count; i++)
+        if (columns->items[i].renderer && strcmp(columns->items[i].renderer->name, renderer) == 0)
+            return &columns->items[i];
     return NULL;
 }
 
 void lq_columns_free(lq_columns *columns)
 {
-    if (!columns)
-        return;
-    for (size_t i = 0; i < columns->count; i++)
+    for (size_t i = 0; i < columns->count; i++) {
         lq_buf_free(&columns->items[i].text);
+        free(columns->items[i].inputs.names.items);
+    }
     free(columns->items);
-    free(columns->names.items);
+    free(columns->reads.names.items);
     lq_store_free(columns->store);
     lq_arena_free(&columns->scratch);
-    free(columns);
+    lq_buf_free(&columns->rendered);
 }
 
-static bool apply_letter(modifiers *set, char letter)
+/* Whether the cell is right for this ad as it stands. If not, it is about to be. */
+static bool recall(lq_column *column, const lq_ad *ad)
 {
-    static const rendering renderings[] = { DURATION, DATE, QUOTED, RAW, RAW };
-    static const char rendering_letters[] = "TYVro";
-    const char *found = strchr(rendering_letters, letter);
+    bool same = column->remembered;
+    size_t count = column->inputs.names.count;
 
-    if (found && renderings[found - rendering_letters] > set->rendering)
-        set->rendering = renderings[found - rendering_letters];
-    if (letter == ',' || letter == 'n')
-        set->after_column = letter == ',' ? "," : "\n";
-    if (letter == 't' || letter == 'g')
-        set->before_column = letter == 't' ? "\t" : "";
-    if (letter == 'g')
-        set->before_row = "\n";
-    set->labels |= letter == 'l';
-    set->headings |= letter == 'h';
-    set->job_id |= letter == 'j';
-    return found || strchr(",ntglhj", letter);
-}
+    for (size_t i = 0; i < count; i++) {
+        const lq_attr *attr = lq_ad_get(ad, column->inputs.names.items[i]);
 
-int lq_columns_set_modifiers(lq_columns *columns, const char *letters, lq_error *err)
-{
-    modifiers *set = &columns->modifiers;
-
-    *set = (modifiers){ .before_row = "", .before_column = " ", .after_column = "" };
-    for (; *letters; letters++)
-        if (!apply_letter(set, *letters))
-            return lq_fail(err, LQ_E_INPUT, "'%c' is not a modifier of -af: use any of jlhVroTY,tng",
-                           *letters);
-    columns->headed |= set->headings;
-
-    column id = { JOB_ID, set->labels ? "ID" : NULL, columns->headed ? " ID" : NULL, .width = 0 };
-
-    if (set->job_id && (lq_names_add(&columns->names, LQ_STR("JobId"), err) < 0 || !LQ_PUSH(columns, id)))
-        return lq_fail_memory(err);
-    return 0;
-}
-
-static bool calls_eval(const lq_expr *expr)
-{
-    for (;; expr = expr->args[0]) {
-        if (expr->kind == LQ_EXPR_CALL && strcasecmp(expr->name->text, "eval") == 0)
-            return true;
-        for (size_t i = 0; expr->kind == LQ_EXPR_AD && i < lq_ad_count(expr->ad); i++)
-            if (calls_eval(lq_attr_expr(lq_ad_attr_at(expr->ad, i), NULL)))
-                return true;
-        for (size_t i = 1; i < expr->count; i++)
-            if (calls_eval(expr->args[i]))
-                return true;
-        if (expr->count == 0)
-            return false;
+        same = same && attr == column->seen[i];
+        column->seen[i] = attr;
     }
-}
-
-int lq_columns_add(lq_columns *columns, const char *expression, lq_error *err)
-{
-    enum { LONGEST_IMPLIED_HEADING = 16 };
-    const modifiers *set = &columns->modifiers;
-    column added = { .rendering = set->rendering, .name = lq_name_of(lq_str_of(expression)) };
-
-    if (!added.name)
-        return lq_fail_memory(err);
-    if (!(added.expr = lq_expr_parse(columns->store, lq_name_str(added.name), LQ_SYNTAX_OLD, err)))
-        return lq_fail_prefix(err, "bad -af expression \"%.200s\"", expression);
-    if (columns->headed) {
-        bool simple = added.expr->kind == LQ_EXPR_LITERAL || added.expr->kind == LQ_EXPR_REF;
-
-        added.heading = set->headings || simple || added.name->len <= LONGEST_IMPLIED_HEADING
-                            ? added.name->text
-                            : "(expr)";
-        added.width = strlen(added.heading);
-    } else if (set->labels && set->rendering != DURATION && set->rendering != DATE) {
-        added.label = added.name->text;
-    }
-    columns->calls_eval |= calls_eval(added.expr);
-    if (lq_expr_refs(added.expr, LQ_REF_BARE | LQ_REF_MY, &columns->names, err) < 0)
-        return -1;
-    return LQ_PUSH(columns, added) ? 0 : lq_fail_memory(err);
-}
-
-const lq_names *lq_columns_names(const lq_columns *columns)
-{
-    return &columns->names;
-}
-
-bool lq_columns_read_any(const lq_columns *columns)
-{
-    /* MY and its kin are among the names only where they stand for the ad as a whole. */
-    for (size_t i = 0; i < columns->names.count && lq_words_ready(); i++) {
-        lq_word word = lq_word_of(columns->names.items[i]);
-
-        if (word == LQ_WORD_SELF || word == LQ_WORD_PARENT || word == LQ_WORD_ROOT)
-            return true;
-    }
-    return columns->calls_eval;
-}
-
-static bool render_id(lq_buf *out, const lq_ad *ad)
-{
-    lq_job_id id;
-    lq_str text;
-
-    if (lq_ad_job_id(ad, &id)) {
-        lq_buf_int(out, id.cluster);
-        lq_buf_char(out, '.');
-        lq_buf_int(out, id.proc);
+    if (same)
         return true;
+    column->remembered = column->repeats;
+    for (size_t i = 0; i < count && column->remembered; i++) {
+        const lq_expr *expr = column->seen[i] ? lq_attr_expr(column->seen[i], NULL) : NULL;
+
+        column->remembered = !expr || expr->kind == LQ_EXPR_LITERAL;
     }
-    if (!lq_attr_string(lq_ad_find(ad, "JobId"), &text))
-        return false;
-    lq_buf_str(out, text);
-    return true;
+    return false;
 }
 
-static bool seconds_of(const lq_value *value, rendering how, int64_t *seconds)
+/* A value must not start a row or a column of its own. */
+static void spell_out(lq_buf *out, lq_str text)
 {
-    if (value->type == LQ_INT)
-        *seconds = value->integer;
-    else if (value->type == LQ_BOOL)
-        *seconds = value->boolean;
-    else if (value->type == LQ_REAL && fabs(value->real) < 0x1p63)
-        *seconds = (int64_t)value->real;
-    else if (value->type == LQ_ABSTIME && how == DATE)
-        *seconds = value->abstime.seconds;
-    else
-        return false;
-    return true;
-}
+    while (text.len > 0) {
+        size_t len = 0;
 
-static bool render_time(lq_buf *out, const lq_value *value, rendering how)
-{
-    int64_t seconds;
-    struct tm date;
-
-    if (!seconds_of(value, how, &seconds))
-        return false;
-    if (how == DURATION)
-        lq_buf_printf(out, "%3lld+%02d:%02d:%02d", (long long)(seconds / 86400),
-                      (int)(seconds % 86400 / 3600), (int)(seconds % 3600 / 60), (int)(seconds % 60));
-    else if (seconds >= 0 && localtime_r(&(time_t){ seconds }, &date))
-        lq_buf_printf(out, "%2d/%-2d %02d:%02d", date.tm_mon + 1, date.tm_mday, date.tm_hour, date.tm_min);
-    else
-        lq_buf_text(out, "    ???    ");
-    return true;
+        while (len < text.len && text.ptr[len] != '\n' && text.ptr[len] != '\t')
+            len++;
+        lq_buf_visible(out, (lq_str){ text.ptr, len });
+        if (len < text.len)
+            lq_buf_printf(out, "\\x%02x", (unsigned)text.ptr[len++]);
+        text = lq_str_from(text, len);
+    }
 }
 
 /* Stock measures strings without their quotes, reals in new syntax, and other types only as it prints. */
-static void render_value(column *cell, const lq_value *value)
+static size_t claim_of(lq_column *column, const lq_value *value)
 {
-    cell->claim = value->type == LQ_STRING ? value->string.len : 0;
-    if (cell->heading && (value->type == LQ_REAL || value->type == LQ_INT)) {
-        lq_value_print(&cell->text, value, LQ_SYNTAX_NEW);
-        cell->claim = cell->text.len;
-        cell->text.len = 0;
-    }
-    if (value->type == LQ_STRING && cell->rendering == PLAIN)
-        lq_buf_str(&cell->text, value->string);
-    else
-        lq_value_print(&cell->text, value, LQ_SYNTAX_OLD);
+    size_t len = column->text.len;
+
+    if (column->is_number || column->pattern.conversion == LQ_AS_TEXT)
+        return len;
+    if (value->type == LQ_STRING)
+        return value->string.len;
+    if (column->pattern.conversion == LQ_AS_NOTHING || (value->type != LQ_INT && value->type != LQ_REAL))
+        return 0;
+    lq_value_print(&column->text, value, LQ_SYNTAX_NEW);
+
+    size_t claim = column->text.len - len;
+
+    column->text.len = len;
+    return claim;
 }
 
-static void render_raw(column *cell, const lq_attr *attr)
+static void show(const lq_columns *columns, lq_column *column, const lq_pattern *pattern, lq_value value)
+{
+    lq_buf safe = { 0 };
+
+    if (columns->visible && value.type == LQ_STRING) {
+        spell_out(&safe, value.string);
+        value.string = lq_buf_view(&safe);
+    }
+    column->text.len = 0;
+    column->text.failed |= safe.failed;
+    column->valid = lq_pattern_print(pattern, &column->text, &value);
+    column->is_number = pattern->conversion >= LQ_AS_INT && pattern->conversion <= LQ_AS_DATE;
+    column->claim = column->valid && column->grows ? claim_of(column, &value) : 0;
+    lq_buf_free(&safe);
+}
+
+void lq_column_set(const lq_columns *columns, lq_column *column, lq_value value)
+{
+    show(columns, column, &column->pattern, value);
+    column->valid &= value.type != LQ_UNDEFINED;
+    column->remembered = false;
+}
+
+static lq_value rendered(lq_columns *columns)
+{
+    return (lq_value){ .type = LQ_STRING, .string = lq_buf_view(&columns->rendered) };
+}
+
+static void render(lq_columns *columns, lq_column *column, const lq_ad *ad, lq_value value)
+{
+    const lq_renderer *renderer = column->renderer;
+    lq_rendering r = { columns, column, ad, &columns->scratch, value, &columns->rendered };
+    bool spells = renderer->kind == LQ_SPELLS_VALUE || renderer->kind == LQ_SPELLS_NUMBER;
+    bool suits = renderer->kind != LQ_SPELLS_NUMBER || lq_format_real(&value, &(double){ 0 });
+
+    if ((!suits && !column->always) || !renderer->render(&r)) {
+        column->valid = false;
+        column->claim = 0;
+        return;
+    }
+    show(columns, column, spells ? &(lq_pattern){ 0 } : &column->pattern,
+         renderer->kind == LQ_GIVES_NUMBER ? r.value : rendered(columns));
+    if (spells && column->pattern.conversion != LQ_AS_DATE)
+        column->claim = 0;
+}
+
+/* The expression in place of its value. */
+static lq_value unevaluated(lq_columns *columns, const lq_column *column, const lq_attr *attr)
 {
     if (attr)
-        lq_print_value(&cell->text, attr, LQ_SYNTAX_OLD);
-    else if (cell->expr->kind == LQ_EXPR_REF || cell->expr->kind == LQ_EXPR_ROOT)
-        lq_buf_text(&cell->text, "undefined");
+        lq_print_value(&columns->rendered, attr, LQ_SYNTAX_OLD);
+    else if (column->expr->kind == LQ_EXPR_REF || column->expr->kind == LQ_EXPR_ROOT)
+        lq_buf_text(&columns->rendered, "undefined");
     else
-        lq_expr_print(&cell->text, cell->expr, LQ_SYNTAX_OLD);
+        lq_expr_print(&columns->rendered, column->expr, LQ_SYNTAX_OLD);
+    return rendered(columns);
 }
 
-static void render(column *cell, const lq_ad *ad, lq_arena *scratch)
+void lq_column_fill(lq_columns *columns, lq_column *column, const lq_ad *ad)
 {
-    const lq_attr *attr = cell->name ? lq_ad_get(ad, cell->name) : NULL;
-
-    if (attr && attr == cell->source)
+    if (recall(column, ad))
         return;
-    cell->text.len = 0;
-    cell->source = attr;
-    if (cell->rendering == JOB_ID) {
-        cell->blank = !render_id(&cell->text, ad);
-    } else if (cell->rendering == RAW) {
-        render_raw(cell, attr);
-    } else {
-        const lq_expr *held = attr ? lq_attr_expr(attr, NULL) : NULL;
-        lq_value value = lq_eval(held ? held : cell->expr, ad, NULL, scratch);
 
-        if (!held || held->kind != LQ_EXPR_LITERAL)
-            cell->source = NULL;
-        if (cell->rendering == DURATION || cell->rendering == DATE)
-            cell->blank = !render_time(&cell->text, &value, cell->rendering);
-        else
-            render_value(cell, &value);
-        cell->text.failed |= scratch->failed;
-        lq_arena_reset(scratch);
-    }
-    if (cell->rendering != PLAIN && cell->rendering != QUOTED)
-        cell->claim = cell->text.len;
+    bool is_name = column->expr->kind == LQ_EXPR_REF && column->expr->count == 0;
+    const lq_attr *attr = is_name ? lq_ad_get(ad, column->expr->name) : NULL;
+    const lq_expr *held = attr ? lq_attr_expr(attr, NULL) : NULL;
+    lq_conversion conversion = column->pattern.conversion;
+    lq_value value = held && held->kind == LQ_EXPR_LITERAL && held->literal.type != LQ_RELTIME
+                         ? held->literal
+                         : lq_eval(held ? held : column->expr, ad, NULL, &columns->scratch);
+
+    columns->rendered.len = 0;
+    if (column->renderer)
+        render(columns, column, ad, value);
+    else if (conversion == LQ_AS_RAW || (conversion == LQ_AS_STRING && attr && value.type != LQ_STRING))
+        show(columns, column, &column->pattern, unevaluated(columns, column, attr));
+    else
+        show(columns, column, &column->pattern, value);
+    column->text.failed |= columns->scratch.failed || columns->rendered.failed;
+    lq_arena_reset(&columns->scratch);
 }
 
-/* The separators that go before this column. */
-static void start_cell(const lq_columns *columns, lq_buf *out, size_t index)
+void lq_columns_fill(lq_columns *columns, const lq_ad *ad)
 {
-    if (index > 0)
-        lq_buf_text(out, columns->modifiers.after_column);
-    lq_buf_text(out, index > 0 ? columns->modifiers.before_column : columns->modifiers.before_row);
+    for (size_t i = 0; i < columns->count; i++)
+        lq_column_fill(columns, &columns->items[i], ad);
+}
+
+void lq_columns_fit(lq_columns *columns, const lq_ad *ad)
+{
+    for (size_t i = 0; i < columns->count; i++) {
+        lq_column *column = &columns->items[i];
+
+        if (!column->grows)
+            continue;
+        lq_column_fill(columns, column, ad);
+        if (column->claim > column->width)
+            column->width = column->claim;
+    }
+}
+
+static void separate(lq_buf *out, const char *separator, bool omitted)
+{
+    for (; separator && !omitted && *separator; separator++)
+        lq_buf_char(out, *separator);
 }
 
 static void pad(lq_buf *out, size_t used, size_t width)
@@ -281,47 +231,101 @@ static void pad(lq_buf *out, size_t used, size_t width)
         lq_buf_repeat(out, ' ', width - used);
 }
 
-void lq_columns_head(lq_columns *columns, lq_buf *out, const lq_ads *ads)
+/* How much of the text fits. People would rather lose a character than see half of it. */
+static size_t fitting(const lq_columns *columns, const char *text, size_t room)
 {
+    while (columns->visible && room > 0 && ((unsigned char)text[room] & 0xc0) == 0x80)
+        room--;
+    return room;
+}
+
+static void end_row(const lq_columns *columns, lq_buf *out, size_t start)
+{
+    if (columns->limit > 0 && out->len - start > columns->limit)
+        out->len = start + fitting(columns, out->data + start, columns->limit);
+    separate(out, columns->after_row, false);
+}
+
+void lq_columns_head(const lq_columns *columns, lq_buf *out)
+{
+    size_t start = out->len, count = columns->count;
+
     if (!columns->headed)
         return;
-    for (size_t i = 0; i < columns->count; i++) {
-        column *cell = &columns->items[i];
-        const char *heading = cell->heading ? cell->heading : "";
+    while (!columns->items[count - 1].heading)
+        count--;
+    separate(out, columns->before_row, false);
+    for (size_t i = 0; i < count; i++) {
+        const lq_column *column = &columns->items[i];
+        const char *heading = column->heading ? column->heading : "";
 
-        for (size_t k = 0; cell->heading && k < ads->count; k++) {
-            render(cell, ads->items[k], &columns->scratch);
-            if (cell->claim > cell->width)
-                cell->width = cell->claim;
-        }
-        start_cell(columns, out, i);
+        if (column->hidden)
+            continue;
+        separate(out, columns->before_column, i == 0 || column->no_prefix);
         lq_buf_text(out, heading);
-        pad(out, strlen(heading), cell->width);
+        pad(out, strlen(heading), column->width);
+        separate(out, columns->after_column, i + 1 == columns->count || column->no_suffix);
     }
-    lq_buf_char(out, '\n');
+    end_row(columns, out, start);
+}
+
+static void fill_in(lq_column *column)
+{
+    size_t count = !column->fills      ? column->filler && column->filler != ' '
+                   : column->width < 3 ? column->width > 0
+                                       : column->width;
+
+    column->text.len = 0;
+    lq_buf_repeat(&column->text, column->filler, count);
+    if (column->filler == '?' && column->text.len >= 3) {
+        column->text.data[0] = '[';
+        column->text.data[count - 1] = ']';
+    }
+}
+
+static void print_cell(const lq_columns *columns, lq_column *column, lq_buf *out)
+{
+    if (!column->valid)
+        fill_in(column);
+
+    size_t len = column->text.len;
+    bool left = column->left && !(column->valid && column->is_number);
+
+    if (column->grows && len > column->width)
+        column->width = len;
+    if (column->cuts && column->width > 0 && len > column->width)
+        len = fitting(columns, column->text.data, column->width);
+    pad(out, len, left ? 0 : column->width);
+    lq_buf_add(out, column->text.data, len);
+    pad(out, len, left ? column->width : 0);
+    out->failed |= column->text.failed;
+}
+
+void lq_columns_print(lq_columns *columns, lq_buf *out)
+{
+    size_t start = out->len;
+
+    separate(out, columns->before_row, false);
+    for (size_t i = 0; i < columns->count; i++) {
+        lq_column *column = &columns->items[i];
+
+        if (column->hidden)
+            continue;
+        separate(out, columns->before_column, i == 0 || column->no_prefix);
+        column->start = out->len - start;
+        print_cell(columns, column, out);
+        separate(out, columns->after_column, i + 1 == columns->count || column->no_suffix);
+    }
+    end_row(columns, out, start);
+    if (columns->trims && out->len > start && out->data[out->len - 1] == '\n') {
+        while (out->len > start && isspace((unsigned char)out->data[out->len - 1]))
+            out->len--;
+        lq_buf_char(out, '\n');
+    }
 }
 
 void lq_columns_row(lq_columns *columns, lq_buf *out, const lq_ad *ad)
 {
-    for (size_t i = 0; i < columns->count; i++) {
-        column *cell = &columns->items[i];
-
-        render(cell, ad, &columns->scratch);
-        start_cell(columns, out, i);
-
-        size_t start = out->len;
-
-        if (cell->label && !cell->blank) {
-            lq_buf_text(out, cell->label);
-            lq_buf_text(out, " = ");
-        }
-        if (cell->rendering == DURATION || cell->rendering == DATE)
-            pad(out, cell->text.len, cell->width);
-        lq_buf_add(out, cell->text.data, cell->text.len);
-        out->failed |= cell->text.failed;
-        if (cell->heading && out->len - start > cell->width)
-            cell->width = out->len - start;
-        pad(out, out->len - start, cell->width);
-    }
-    lq_buf_char(out, '\n');
+    lq_columns_fill(columns, ad);
+    lq_columns_print(columns, out);
 }

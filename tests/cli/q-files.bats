@@ -125,9 +125,8 @@ END
 }
 
 @test "bad command lines are refused with their cause" {
-    refused 2 '-af ATTRIBUTE..., -long, -json or -xml' 12
     refused 2 '-af needs at least one' -af -long
-    refused 2 'bad -af expression "1 +"' -af Owner '1 +'
+    refused 2 '-af: bad expression "1 +"' -af Owner '1 +'
     refused 2 "'x' is not a modifier" -af:x Owner
     refused 2 '"yaml" is not a form' -long:yaml
     refused 2 '"yaml" is not a form' -jobads:yaml values.ads -long
@@ -135,7 +134,7 @@ END
     refused 2 'bad constraint' -constraint 'true) || (true' -long
     refused 2 '12.3.4' 12.3.4 -long
     refused 2 'at least one name' -attributes , -long
-    refused 2 'only once' -name a -name b -long
+    refused 2 'only once' -jobads a -jobads b -long
     refused 2 'cannot both read standard input' -jobids - -jobads - -long <<<1
     refused 2 '-nonsense is not an option' -nonsense
 }
@@ -144,8 +143,7 @@ END
     lists_as_stock -j values.ads -c 'ProcId > 0' -al -l -at Owner
     lists_as_stock -job values.ads -js --attributes Owner
     lists_as_stock --jobads values.ads -all-users -autof:j Owner
-    for pair in a:address au:autocluster auto:autocluster an:analyze be:better-analyze d:direct \
-        f:format g:global gr:group-by ho:hold jobse:jobset lim:limit pr:print-format r:run s:submitter; do
+    for pair in u:userlog dry:dry-run prof:profile D:D; do
         refused 2 "-${pair#*:} is an option of the stock tool" "-${pair%:*}"
     done
     run -0 q -v
@@ -174,4 +172,112 @@ END
 @test "a full disk is an error" {
     run -1 bash -c 'q -jobads values.ads -long >/dev/full'
     assert_output --partial 'cannot write the output'
+}
+
+@test "wide ids, long names and large sizes get room" {
+    printf 'ClusterId = %s\nProcId = %s\nOwner = "%s"\nImageSize = %s\nJobStatus = %s\nJobUniverse = 5\nQDate = 1700000000\nCmd = "/a/b"\nRemoteUserCpu = 90000.0\nServerTime = 1700000100\nShadowBday = 1700000000\n%s\n\n' \
+        9 0 ann 100 2 'TransferringInput = true' 123456 12345 an_owner_with_a_very_long_name 99000000 6 'TransferQueued = true' \
+        7 1 bob 0 7 'Arguments = "x  y"' 8 1 bob 0 1 'JobCoolDownExpiration = 9999999999' >wide.ads
+    for view in -batch -nobatch '-nobatch -wide:100' '-nobatch -wide:85' '-nobatch -dag -wide:90' -run -idle '-batch -wide:75'; do
+        # shellcheck disable=SC2086 # several words
+        lists_as_stock -jobads wide.ads $view
+    done
+    # Stock cuts the ids short with -cputime, and a size of five digits where nothing else is wide.
+    run -0 q -jobads wide.ads -nobatch -cputime 123456
+    assert_line --index 2 --regexp '^123456\.12345 .* 1\+01:00:00 q> .* 96679\.7 b$'
+    run -0 q -jobads - -nobatch <<<$'ClusterId = 1\nProcId = 0\nMemoryUsage = 12345'
+    assert_line --index 2 --partial ' 12345.0'
+}
+
+@test "grid jobs are described as stock describes them" {
+    printf 'ClusterId = %s\nProcId = 0\nOwner = "ann"\nJobUniverse = 9\nJobStatus = 2\nCmd = "x"\nGridResource = "%s"\nGridJobId = "%s"\nGridJobStatus = %s\n\n' \
+        1 'condor s@far.test cm.test:9618' 'condor s@far.test cm.test 7.0' 2 2 'batch slurm' 'batch slurm 20/1' '"IDLE"' \
+        3 'ec2 https://ec2.test/x' 'ec2 https://ec2.test/ key i-12' 77 4 'arc https://ce.test:443/arex a b' 'arc https://ce.test/j/1' 5 >grid.ads
+    for view in -grid -grid:ec2 -run; do
+        lists_as_stock -jobads grid.ads "$view"
+    done
+}
+
+@test "a DAG that is its own parent, or very deep, is still listed" {
+    awk 'BEGIN { for (i = 1; i <= 20000; i++)
+        printf "ClusterId = %d\nProcId = 0\nOwner = \"a\"\nJobStatus = 1\nDAGManJobId = %d\nDAGNodeName = \"n\"\n\n", i, i - (i > 1) }' >deep.ads
+    run -0 q -jobads deep.ads
+    assert_line --index 2 --regexp ' 20000 +_ 1\.0 \.\.\. 20000\.0$'
+    assert_equal "$(q -jobads deep.ads -dag -nobatch | grep -c '^ *[0-9]*\.0 ')" 20000
+}
+
+@test "a format is never handed to printf as it came" {
+    run -0 q -jobads values.ads 12 -format '%n%s|' Owner -format '%*d|' ProcId -format '%d|' Huge -format '\101\x42%s' Owner
+    assert_output "%n%s|%*d|$(q -jobads values.ads 12 -af Huge)|ABann"
+    refused 2 'has a second %' -jobads values.ads -format '%s %s' Owner
+    refused 2 'wider than 10000' -jobads values.ads -format '%99999999999999999999d' ProcId
+    refused 2 'needs a format and an expression' -format %d
+}
+
+@test "a print format is read as people save it" {
+    printf '%s\n' '# ids' 'SELECT NOTITLE' ' ClusterId AS ID # the cluster' " Owner \\" ' WIDTH -6' 'WHERE ClusterId > 0' 'AND ProcId != 9' \
+        'GROUP BY Owner DESCENDING' >clean.cpf
+    run -0 q -jobads values.ads -pr clean.cpf
+    assert_output $'ID Owner \n3  bob   \n12 ann   '
+    { printf '\xef\xbb\xbf' && sed 's/^ /\t/; s/$/\r/' clean.cpf | head -c -2; } >saved.cpf
+    q -jobads values.ads -pr - <saved.cpf | diff - <(q -jobads values.ads -pr clean.cpf)
+    tr '\n' '\r' <clean.cpf >old.cpf
+    refused 2 'CR alone' -jobads values.ads -pr old.cpf
+}
+
+@test "a bad print format gives its name and line" {
+    local line message
+    while IFS=: read -r line message; do
+        printf 'SELECT\n\n%s\n' "$line" >bad.cpf
+        refused 2 "bad.cpf, line 3: $message" -jobads values.ads -pr bad.cpf
+    done <<'END'
+Owner + AS X:bad expression "Owner +"
+Owner PRINTAS NOPE:there is no function NOPE
+Owner WIDTH wide:WIDTH takes AUTO or a number
+Owner WIDTH 10001:WIDTH takes AUTO or a number up to 10000
+Owner OR x:OR takes
+Owner AS:AS needs a word
+WHERE true) || (true:bad constraint
+GROUP BY 1 +:bad expression to sort by
+JOIN Machine:cannot JOIN
+END
+    refused 2 'no column' -jobads values.ads -pr /dev/null
+    refused 2 'needs 9 columns' -jobads values.ads -pr <(echo Owner) -batch
+    run -0 --separate-stderr q -jobads values.ads 12 -pr - <<<$'SELECT BARE\nOwner AS X WDITH'
+    assert_output ann
+    # shellcheck disable=SC2154 # set by run
+    assert_equal "$stderr" 'q: warning: standard input, line 2: WDITH means nothing here'
+}
+
+@test "options that contradict each other are refused" {
+    refused 2 'one of -run, -idle and -hold' -run -hold
+    refused 2 'cannot go with -af' -batch -af Owner
+    refused 2 'use -aaf' -jobads values.ads -pr x -af Owner
+    refused 2 '-aaf adds to a table' -jobads values.ads -long -aaf Owner
+    refused 2 'either -currentrun or' -currentrun -cumulative-time
+    refused 2 '-submitter cannot go with' -submitter a -global
+    refused 2 'not a hold code' -hold:memory
+    refused 2 'a number above 0' -limit 0
+    refused 2 'goes with -better-analyze' -machine x
+}
+
+@test "text from ads stays text in every view" {
+    local text='"%n\033[2J\nforged\t\302\233"'
+    echo "[ ClusterId = 1; ProcId = 0; JobStatus = 5; JobUniverse = 9; DAGManJobId = 9; TransferQueued = true; Owner = $text;
+        JobBatchName = $text; HoldReason = $text; Cmd = $text; Args = $text; DAGNodeName = $text; GridResource = $text;
+        GridJobId = $text; JobPrio = $text; BytesSent = $text ]" >hostile.ads
+    for view in -batch -progress -nobatch '-dag -nobatch' -hold -hold-codes -usage -io -grid '-af:h Owner' '-aaf Cmd'; do
+        NO_COLOR=1 run -0 script -qec "stty cols 300; q -jobads hostile.ads $view" /dev/null
+        assert_output --partial '%n\x1b[2J'
+        refute_output --regexp $'\033|\t|\302\233|\nforged'
+    done
+}
+
+@test "a closed pipe ends the listing quietly" {
+    awk 'BEGIN { for (i = 0; i < 9000; i++) printf "ClusterId = 1\nProcId = %d\n\n", i }' >many.ads
+    for pipe_signal in - ''; do
+        # shellcheck disable=SC2016 # for the inner shell
+        run -0 bash -c 'trap "$1" PIPE; q -jobads many.ads -nobatch | head -c 1 >/dev/null' - "$pipe_signal"
+        assert_output ''
+    done
 }

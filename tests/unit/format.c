@@ -6,6 +6,7 @@
 
 #include <cmocka.h>
 
+#include "queue/columns.h"
 #include "queue/format.h"
 
 static lq_error err;
@@ -75,10 +76,10 @@ static void remembered_text_never_stands_for_another_attribute(void **state)
 
 static void a_shared_formula_is_evaluated_for_each_ad(void **state)
 {
-    lq_columns *columns = lq_columns_new(&err);
+    lq_columns own = { 0 }, *columns = &own;
     lq_buf out = { 0 };
 
-    assert_int_equal(lq_columns_add(columns, "A", &err), 0);
+    assert_int_equal(lq_columns_add_printf(columns, "%v\n", "A", &err), 0);
     lq_columns_row(columns, &out, ad_of(*state, "A = B * 2", "B = 1"));
     lq_columns_row(columns, &out, ad_of(*state, "A = B * 2", "B = 2"));
     lq_columns_row(columns, &out, ad_of(*state, "A = 7", "B = 2"));
@@ -101,10 +102,10 @@ static void columns_know_what_they_read(void **state)
 
     (void)state;
     for (size_t i = 0; i < LQ_COUNT(cases); i++) {
-        lq_columns *columns = lq_columns_new(&err);
+        lq_columns own = { 0 }, *columns = &own;
 
-        assert_int_equal(lq_columns_add(columns, cases[i].expression, &err), 0);
-        assert_int_equal(lq_columns_read_any(columns) ? 0 : lq_columns_names(columns)->count, cases[i].names);
+        assert_int_equal(lq_columns_add_printf(columns, "%v", cases[i].expression, &err), 0);
+        assert_int_equal(columns->reads.any ? 0 : columns->reads.names.count, cases[i].names);
         lq_columns_free(columns);
     }
 }

@@ -1,0 +1,7 @@
+#include "common/commands.h"
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    return cli_main(&cmd_qslots, argv);
+}
