@@ -211,6 +211,6 @@ static const struct command builtins[] = {
 };
 
 const struct command *const qshell_commands[] = {
-    &cmd_q,       &cmd_qedit,   &cmd_qctl,    &cmd_submit,  &builtins[0], &builtins[1],
-    &builtins[2], &builtins[3], &builtins[4], &builtins[5], NULL,
+    &cmd_q,       &cmd_qedit,   &cmd_qctl,    &cmd_submit,  &cmd_better_analyze, &cmd_qslots, &builtins[0],
+    &builtins[1], &builtins[2], &builtins[3], &builtins[4], &builtins[5],        NULL,
 };

@@ -70,7 +70,8 @@ through_proxy() {
     read -r port <"$folder/out"
     sock=$(sed -n '1s/.*\(sock=[^&>]*\).*/\1/p' "$POOL/spool/.schedd_address")
     # Channel binding exists to stop just such a relay.
-    _CONDOR_SCHEDD_HOST="<127.0.0.1:$port?$sock>" _CONDOR_SEC_FS_ENFORCE_CHANNEL_BINDING=false "$@" || status=$?
+    _CONDOR_SCHEDD_HOST="<127.0.0.1:$port?$sock>" _CONDOR_SEC_FS_ENFORCE_CHANNEL_BINDING=false "$@" {input}>&- ||
+        status=$?
     exec {input}>&-
     if ! wait "$pid"; then
         cat "$folder/log" >&2
