@@ -77,17 +77,13 @@ static void introduce(struct ba_page *page, size_t indent, const struct ba_case 
 {
     size_t slots = fix->fit_when_empty;
 
-    lq_buf_text(&page->draft, fix > c->fixes.items ? "Or, " : "Fix, ");
-    if (c->on_schedd)
-        lq_buf_text(&page->draft, "to run there");
-    else if (c->analysis.fit_when_empty == 0)
-        lq_buf_printf(&page->draft, "to gain %zu slot%s (%zu with room now)", slots, ba_plural(slots),
-                      fix->fit_now);
-    else
-        lq_buf_printf(&page->draft, "leaving %zu slot%s (%zu with room now)", slots, ba_plural(slots),
+    lq_buf_text(&page->draft, fix > c->fixes.items ? "Or" : "Fix");
+    if (!c->on_schedd)
+        lq_buf_printf(&page->draft, " (%s %zu slot%s, %zu with room now)",
+                      c->analysis.fit_when_empty == 0 ? "gains" : "fits", slots, ba_plural(slots),
                       fix->fit_now);
     ba_say(page, indent, "%s%s:", fix->shrinks ? ", only if the job can live with less" : "",
-           fix->perhaps_sites ? ", if that clause is yours and not your site's" : "");
+           fix->perhaps_sites ? ", if that clause is your own" : "");
 }
 
 void ba_print_fixes(struct ba_report *r, const struct ba_case *c, size_t indent, size_t most)
@@ -107,10 +103,16 @@ void ba_print_fixes(struct ba_report *r, const struct ba_case *c, size_t indent,
 
 void ba_print_stale(struct ba_report *r, const struct ba_case *c, size_t indent)
 {
-    if (c->analysis.stale && !c->analysis.stale_blocks)
-        ba_say(&r->page, indent, "Its Requirements no longer agrees with its requests%s.",
-               c->analysis.fit_when_empty > 0 ? ", so it may start on a slot that lacks what it asks for"
-                                              : "");
+    const lq_analysis *a = &c->analysis;
+    bool too_many =
+        c->fixes.count == 0 ? a->fit_when_empty > 0 : c->fixes.items[0].fit_when_empty < a->fit_when_empty;
+
+    if (!a->stale || a->stale_blocks)
+        return;
+    lq_buf_text(&r->page.draft, "Its ");
+    ba_staleness(&r->page.draft, a);
+    ba_say(&r->page, indent,
+           too_many && !a->outgrew ? ", so it may start where it cannot get what it asks for." : ".");
 }
 
 void ba_print_release(struct ba_report *r, const struct ba_case *c)

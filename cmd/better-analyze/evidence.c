@@ -61,24 +61,26 @@ static void print_offer(table *t, const lq_offer *offer)
     lq_buf *draft = &t->page->draft;
     lq_str name = lq_name_str(offer->name);
 
-    lq_buf_printf(draft, "%s in the pool: ", name.ptr);
+    lq_buf_printf(draft, "%s is ", name.ptr);
     if (!isnan(offer->most) && (offer->distinct > LQ_COMMON_VALUES || lq_request_is_basic(name))) {
         if (offer->least < offer->most) {
             ba_amount(draft, name, offer->least);
             lq_buf_text(draft, " to ");
         }
         ba_amount(draft, name, offer->most);
+        lq_buf_text(draft, " in the pool");
     } else {
         for (size_t i = 0; i < offer->distinct && i < LQ_COMMON_VALUES; i++)
-            lq_buf_printf(draft, "%s%.60s (%zu)", i > 0 ? ", " : "", offer->common[i].text,
-                          offer->common[i].slots);
+            lq_buf_printf(draft, "%s%.60s on %zu%s%s", i > 0 ? ", " : "", offer->common[i].text,
+                          offer->common[i].slots, i > 0 ? "" : " slot",
+                          i > 0 ? "" : ba_plural(offer->common[i].slots));
         if (offer->distinct > LQ_COMMON_VALUES)
-            lq_buf_printf(draft, " and %zu more", offer->distinct - LQ_COMMON_VALUES);
+            lq_buf_printf(draft, ", and %zu more values", offer->distinct - LQ_COMMON_VALUES);
     }
     if (offer->lacking > 0)
-        lq_buf_printf(draft, ", none (%zu)", offer->lacking);
+        lq_buf_printf(draft, ", undefined on %zu", offer->lacking);
     if (t->c->analysis.obstacle == LQ_TAKEN && offer->most_now < offer->most) {
-        lq_buf_text(draft, "; the most that is free now is ");
+        lq_buf_text(draft, "; the most free now is ");
         ba_amount(draft, name, offer->most_now);
     }
     ba_paragraph(t->page, NOTE_INDENT, BA_PLAIN);
@@ -141,11 +143,11 @@ static void print_failures(table *t, const lq_criterion *criterion)
     const lq_analysis *a = &t->c->analysis;
 
     if (criterion->undefined > 0)
-        lq_buf_printf(draft, "undefined for %zu slot%s", criterion->undefined,
+        lq_buf_printf(draft, "this is undefined for %zu slot%s", criterion->undefined,
                       ba_plural(criterion->undefined));
     if (criterion->errors > 0)
-        lq_buf_printf(draft, "%san error for %zu slot%s", draft->len > 0 ? "; " : "", criterion->errors,
-                      ba_plural(criterion->errors));
+        lq_buf_printf(draft, "%s an error for %zu slot%s", draft->len > 0 ? " and" : "this is",
+                      criterion->errors, ba_plural(criterion->errors));
     /* The first line has given the first cause, unless it had something better to say. */
     if (criterion->blocks && !a->together && criterion->cause > LQ_IS_ERROR &&
         (a->stale_blocks || !is_first_blocker(a, criterion))) {
@@ -174,7 +176,8 @@ static int print_notes(table *t, const lq_criterion *criterion)
 
     if (t->notes == 0 || (weight_of(a, criterion) < least && criterion->errors == 0))
         return 0;
-    print_failures(t, criterion);
+    if (criterion->blocks || !repeats_request(a, criterion, least))
+        print_failures(t, criterion);
     if (criterion->filters_devices)
         return t->opened_devices ? 0 : print_devices(t);
     if (repeats_request(a, criterion, least))

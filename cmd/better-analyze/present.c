@@ -33,6 +33,8 @@ static int worst_first(const void *first, const void *second)
 
     if (a->verdict != b->verdict)
         return a->verdict < b->verdict ? -1 : 1;
+    if (a->outlook != b->outlook)
+        return a->outlook < b->outlook ? -1 : 1;
     if (a->jobs != b->jobs)
         return a->jobs > b->jobs ? -1 : 1;
     return a->group < b->group ? -1 : 1;
@@ -50,7 +52,7 @@ static int order_groups(struct ba_report *r)
 
         if (lq_analyze(ba_matcher_for(s, group->ad), group->ad, &analysis, r->err) < 0)
             return -1;
-        r->entries[i] = (struct ba_entry){ i, group->count, analysis.verdict };
+        r->entries[i] = (struct ba_entry){ i, group->count, analysis.verdict, analysis.outlook };
     }
     qsort(r->entries, s->groups.count, sizeof *r->entries, worst_first);
     return r->request->rank && s->matcher ? lq_forecast_cycle(s->matcher, &s->groups, &r->forecasts, r->err)

@@ -17,8 +17,9 @@ static const char *rank_text(const struct ba_case *c)
     return lq_attr_text(lq_ad_find(c->analysis.job, "Rank")).ptr;
 }
 
-void ba_print_rank_notes(struct ba_report *r, const struct ba_case *c, size_t indent)
+void ba_print_rank_notes(struct ba_report *r, const struct ba_case *c, bool brief)
 {
+    size_t indent = brief ? 2 : 0;
     const lq_ranking *ranking = &c->ranking;
     const lq_candidate *best = ranking->best, *favourite = &ranking->favourite;
 
@@ -30,6 +31,8 @@ void ba_print_rank_notes(struct ba_report *r, const struct ba_case *c, size_t in
                lq_has_rank(c->analysis.job)) {
         ba_say(&r->page, indent, "Rank = %.100s gets no say: NEGOTIATOR_IGNORE_JOB_RANKS is on.",
                rank_text(c));
+    } else if (ranking->overruled && brief) {
+        ba_say(&r->page, indent, "Rank = %.100s gets no say: the pre-job rank decides.", rank_text(c));
     } else if (ranking->overruled) {
         ba_say(&r->page, indent,
                "Rank = %.100s gets no say: the %spre-job rank decides for %s (%.10g, Rank %.10g) over %s "

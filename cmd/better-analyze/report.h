@@ -15,7 +15,7 @@ struct ba_report {
     struct ba_page page;
     struct ba_entry {
         size_t group, jobs;
-        lq_verdict verdict;
+        lq_verdict verdict, outlook;
     } * entries;            /* worst first */
     lq_forecast *forecasts; /* by group, with -rank */
     bool gave_settings;
@@ -61,6 +61,7 @@ void ba_outlook(lq_buf *out, const struct ba_report *report, const struct ba_cas
 void ba_verdict(lq_buf *out, const struct ba_report *report, const struct ba_case *c, size_t jobs);
 /* Why this criterion blocks, taken by itself. */
 void ba_cause(lq_buf *out, const struct ba_case *c, const lq_criterion *criterion);
+void ba_staleness(lq_buf *out, const lq_analysis *analysis);
 void ba_slip(lq_buf *out, const lq_slip *slip);
 /* Its text, and the slot's attribute that it comes from. */
 void ba_criterion(lq_buf *out, const lq_criterion *criterion);
@@ -76,7 +77,7 @@ void ba_print_release(struct ba_report *report, const struct ba_case *c);
 int ba_print_evidence(struct ba_report *report, const struct ba_case *c, size_t rows, size_t notes);
 
 /* ranking.c */
-void ba_print_rank_notes(struct ba_report *report, const struct ba_case *c, size_t indent);
+void ba_print_rank_notes(struct ba_report *report, const struct ba_case *c, bool brief);
 void ba_print_ranking(struct ba_report *report, const struct ba_case *c);
 
 /* text.c */

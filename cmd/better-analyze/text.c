@@ -26,7 +26,7 @@ static void print_remarks(struct ba_report *r, const struct ba_case *c)
     lq_str refusal;
 
     ba_print_stale(r, c, 0);
-    ba_print_rank_notes(r, c, 0);
+    ba_print_rank_notes(r, c, false);
     if (r->request->unqueued && c->ranking.count > 0)
         ba_say(&r->page, 0, "The negotiator's first choice%s is %s.",
                c->ranking.when_empty ? " of empty slots" : "",
@@ -38,7 +38,7 @@ static void print_remarks(struct ba_report *r, const struct ba_case *c)
         ba_say(&r->page, 0, "The negotiator's last refusal was: %.160s", refusal.ptr);
     ba_say(&r->page, 0, "It starts at the next negotiation, if its owner's share of the pool allows.");
     if (r->study->assumed && !r->request->source.slotads)
-        ba_say(&r->page, 0, "But %s, so its limits were not checked.", r->study->assumed);
+        ba_say(&r->page, 0, "Note that %s, so no limit was checked.", r->study->assumed);
 }
 
 static void print_remedy(struct ba_report *r, const struct ba_case *c, size_t fixes)
@@ -160,7 +160,7 @@ static int print_entry(struct ba_report *r, size_t group)
         print_outlook(r, &c, 2);
     ba_print_stale(r, &c, 2);
     if (c.analysis.verdict < LQ_GRID)
-        ba_print_rank_notes(r, &c, 2);
+        ba_print_rank_notes(r, &c, true);
     ba_print_fixes(r, &c, 2, c.group->ids.count <= LONGEST_PASTE);
     return 0;
 }

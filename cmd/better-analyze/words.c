@@ -26,8 +26,8 @@ void ba_amount(lq_buf *out, lq_str tag, double amount)
         lq_buf_printf(out, "%.15g", amount);
         return;
     }
-    /* People know their memory to the megabyte. */
-    for (; unit + 1 < LQ_COUNT(units) && amount >= KIB && (!memory || fmod(amount, KIB) == 0); unit++)
+    /* Memory stays in the unit of its request. */
+    for (; !memory && unit + 1 < LQ_COUNT(units) && amount >= KIB; unit++)
         amount /= KIB;
     lq_buf_printf(out, "%.15g %s", floor(amount * 10) / 10, units[unit]);
 }
@@ -129,7 +129,7 @@ void ba_cause(lq_buf *out, const struct ba_case *c, const lq_criterion *criterio
     } else {
         lq_buf_text(out, criterion->cause == LQ_IS_FALSE ? "no slot meets " : "");
         quote(out, criterion->text);
-        lq_buf_text(out, criterion->cause == LQ_IS_ERROR       ? " is an error, most likely of type"
+        lq_buf_text(out, criterion->cause == LQ_IS_ERROR ? " gives an error; check the types of its values"
                          : criterion->cause == LQ_IS_UNDEFINED ? " is undefined for every slot"
                                                                : "");
     }
@@ -156,6 +156,15 @@ static void list_blockers(lq_buf *out, const lq_analysis *a, size_t count)
         }
 }
 
+void ba_staleness(lq_buf *out, const lq_analysis *a)
+{
+    lq_buf_text(out, "Requirements is stale for its requests");
+    if (a->leftover || a->lacking) {
+        lq_buf_text(out, a->lacking ? ", and lacks " : ", and still has ");
+        quote(out, a->lacking ? a->lacking : a->leftover);
+    }
+}
+
 static void say_blockers(lq_buf *out, const struct ba_case *c)
 {
     const lq_analysis *a = &c->analysis;
@@ -170,7 +179,8 @@ static void say_blockers(lq_buf *out, const struct ba_case *c)
             lead = criterion;
     }
     if (a->stale_blocks) {
-        lq_buf_text(out, "its Requirements no longer agrees with its requests");
+        lq_buf_text(out, "its ");
+        ba_staleness(out, a);
     } else if (a->together && (!lead || tellingness(lead) == 0)) {
         list_blockers(out, a, count);
     } else if (lead) {
@@ -213,7 +223,7 @@ static void say_room(lq_buf *out, const struct ba_case *c)
         lq_buf_printf(out, "%zu busy slot%s would give up a job for it", a->preemptible,
                       ba_plural(a->preemptible));
     else
-        lq_buf_printf(out, "%zu of %zu slot%s %s room for it", a->fit_now, a->total, ba_plural(a->total),
+        lq_buf_printf(out, "%zu of %zu slot%s %s room", a->fit_now, a->total, ba_plural(a->total),
                       a->fit_now == 1 ? "has" : "have");
 }
 

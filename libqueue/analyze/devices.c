@@ -96,9 +96,9 @@ static const lq_split *kinds_by(lq_matcher *m, const lq_names *names)
     return split;
 }
 
-static bool meets(lq_matcher *m, const lq_device_test *test, const lq_ad *device, const lq_ad *job)
+static bool meets(lq_matcher *m, const lq_expr *test, const lq_ad *device, const lq_ad *job)
 {
-    lq_value value = lq_value_of(m, test->expr, device, job);
+    lq_value value = lq_value_of(m, test, device, job);
 
     return lq_value_is_true(&value);
 }
@@ -205,71 +205,100 @@ int lq_explain_devices(lq_matcher *m, const lq_analysis *analysis, lq_devices *d
     return 0;
 }
 
-/* For a test such as Capability >= GPUsMinCapability, the job's bound and the device's value for it. */
-static const lq_name *bound_of(const lq_device_test *test, const lq_ad *device, const lq_ad *job,
-                               const lq_attr **value)
+/* For a test such as Capability >= 8 or Capability >= GPUsMinCapability, the device's value; else NULL. */
+static const lq_attr *bounded_value(const lq_expr *test, const lq_ad *device, const lq_ad *job)
 {
-    const lq_expr *expr = test->expr;
-
-    if (expr->kind != LQ_EXPR_LESS_EQUAL && expr->kind != LQ_EXPR_GREATER_EQUAL)
+    if (test->kind != LQ_EXPR_LESS_EQUAL && test->kind != LQ_EXPR_GREATER_EQUAL)
         return NULL;
-    for (size_t i = 0; i < 2; i++)
-        if (expr->args[i]->kind != LQ_EXPR_REF || expr->args[i]->count > 0)
-            return NULL;
-    *value = lq_ad_get(device, expr->args[0]->name);
-    return *value && lq_ad_get(job, expr->args[1]->name) ? expr->args[1]->name : NULL;
+
+    const lq_expr *property = test->args[0], *bound = test->args[1];
+    bool is_jobs = bound->kind == LQ_EXPR_REF && bound->count == 0 && lq_ad_get(job, bound->name);
+
+    return property->kind == LQ_EXPR_REF && property->count == 0 &&
+                   (is_jobs || bound->kind == LQ_EXPR_LITERAL)
+               ? lq_ad_get(device, property->name)
+               : NULL;
 }
 
-/* How far the job's bounds must move for this kind, each as a share of itself. Dropping a test is worse. */
+/* Each test that must give counts 1, and up to 1 more by how far its bound must move. */
 static double concession(lq_matcher *m, const lq_devices *devices, const lq_ad *device, const lq_ad *job)
 {
     double sum = 0;
 
     for (size_t i = 0; i < devices->tests.count; i++) {
-        const lq_attr *value;
-        const lq_name *bound = bound_of(&devices->tests.items[i], device, job, &value);
+        const lq_expr *test = devices->tests.items[i].expr;
+        const lq_attr *value = bounded_value(test, device, job);
 
-        if (!meets(m, &devices->tests.items[i], device, job))
-            sum += 1 + (bound ? fmin(fabs(1 - lq_number_in(m, device, lq_attr_name(value)) /
-                                                  lq_number_in(m, job, bound)),
-                                     1)
-                              : 1);
+        if (meets(m, test, device, job))
+            continue;
+
+        lq_value bound = value ? lq_value_of(m, test->args[1], job, NULL) : (lq_value){ 0 };
+        double has = value ? lq_number_in(m, device, lq_attr_name(value)) : 0;
+
+        sum += 1 + fmin(fabs(1 - has / lq_number_of(&bound)), 1);
     }
     return sum;
+}
+
+/* Make the test admit the device. Returns the text that takes its place, or NULL if it must go. */
+static const char *relax_test(lq_matcher *m, lq_fix *fix, const lq_device_test *test, const lq_ad *device,
+                              const lq_ad *job)
+{
+    const lq_attr *value = bounded_value(test->expr, device, job);
+
+    if (meets(m, test->expr, device, job))
+        return test->text;
+    if (!value)
+        return NULL;
+    if (test->expr->args[1]->kind == LQ_EXPR_REF) {
+        lq_add_step(m, fix, LQ_STEP_SET, test->expr->args[1]->name->text, lq_attr_text(value).ptr);
+        return test->text;
+    }
+    lq_buf_printf(&m->text, "%s %s %s", lq_attr_name(value)->text,
+                  test->expr->kind == LQ_EXPR_LESS_EQUAL ? "<=" : ">=", lq_attr_text(value).ptr);
+    return lq_take_buf(&m->work, &m->text);
+}
+
+static const lq_ad *nearest_device(lq_matcher *m, const lq_devices *devices, const lq_ad *job)
+{
+    const lq_ad *best = NULL;
+    double least = INFINITY;
+
+    for (size_t i = 0; i < devices->kinds.count; i++) {
+        double cost = concession(m, devices, devices->kinds.items[i].ad, job);
+
+        if (cost > 0 && cost < least) {
+            least = cost;
+            best = devices->kinds.items[i].ad;
+        }
+    }
+    return best;
 }
 
 void lq_relax_devices(lq_matcher *m, lq_fix *fix, const lq_ad *job, const lq_word64 *slots)
 {
     lq_devices devices;
-    const lq_ad *best = NULL;
-    double least = INFINITY;
     lq_texts kept = { 0 };
+    bool reworded = false;
 
     open_devices(m, job, slots, &devices);
-    for (size_t i = 0; i < devices.kinds.count; i++) {
-        double cost = concession(m, &devices, devices.kinds.items[i].ad, job);
 
-        if (cost > 0 && cost < least) {
-            least = cost;
-            best = devices.kinds.items[i].ad;
-        }
-    }
-    for (size_t i = 0; best && i < devices.tests.count; i++) {
-        const lq_device_test *test = &devices.tests.items[i];
-        const lq_attr *value;
-        const lq_name *bound = bound_of(test, best, job, &value);
-        bool met = meets(m, test, best, job);
+    const lq_ad *device = nearest_device(m, &devices, job);
 
-        if (!met && bound)
-            lq_add_step(m, fix, LQ_STEP_SET, bound->text, lq_attr_text(value).ptr);
-        if (met || bound)
-            LQ_APPEND(&m->work, &kept, test->text);
+    for (size_t i = 0; device && i < devices.tests.count; i++) {
+        const char *text = relax_test(m, fix, &devices.tests.items[i], device, job);
+
+        reworded |= text != devices.tests.items[i].text;
+        if (text)
+            LQ_APPEND(&m->work, &kept, text);
     }
     fix->shrinks = true;
-    if (!best || kept.count == devices.tests.count)
+    if (!reworded)
         return;
+    /* Submit's own tests are known by their shape, which has no parentheses. */
     for (size_t i = 0; i < kept.count; i++)
-        lq_buf_printf(&m->text, kept.count > 1 ? "%s(%s)" : "%s%s", i > 0 ? " && " : "", kept.items[i]);
+        lq_buf_printf(&m->text, strpbrk(kept.items[i], "|?") ? "%s(%s)" : "%s%s", i > 0 ? " && " : "",
+                      kept.items[i]);
     lq_add_step(m, fix, LQ_STEP_SET, "RequireGPUs",
                 kept.count > 0 ? lq_take_buf(&m->work, &m->text) : "true");
 }

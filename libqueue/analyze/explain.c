@@ -208,16 +208,42 @@ static void explain_hold(lq_matcher *m, lq_analysis *a)
     }
 }
 
+/* The first clause of the job's own that one analysis has and the other lacks. */
+static const char *only_in(const lq_analysis *a, const lq_analysis *other)
+{
+    for (size_t i = 0; i < a->criteria.count && a->criteria.items[i].origin == LQ_OF_JOB; i++) {
+        size_t k = 0;
+
+        while (k < other->criteria.count && other->criteria.items[k].term != a->criteria.items[i].term)
+            k++;
+        if (k == other->criteria.count)
+            return a->criteria.items[i].text;
+    }
+    return NULL;
+}
+
+/* Without a number for such a request no slot will do, whatever the clauses are. */
+static bool lacks_basic_request(const lq_analysis *a)
+{
+    for (size_t i = 0; i < a->criteria.count; i++)
+        if (a->criteria.items[i].cause == LQ_REQUEST_MISSING &&
+            lq_request_is_basic(lq_request_resource(a->criteria.items[i].request)))
+            return true;
+    return false;
+}
+
 static void look_for_stale_clauses(lq_matcher *m, lq_analysis *a)
 {
-    lq_fix repair = { 0 };
+    const lq_ad *repaired = lacks_basic_request(a) ? NULL : lq_repaired_job(m, a->job);
+    lq_analysis after;
 
-    lq_add_step(m, &repair, LQ_STEP_REPAIR, NULL, NULL);
-
-    const lq_ad *repaired = lq_fixed_job(m, &repair, a->job);
-
-    a->stale = repaired && repaired != a->job;
-    a->stale_blocks = a->stale && a->obstacle == LQ_EXCLUDED && lq_try_fix(m, &repair, a->job);
+    if (!repaired || repaired == a->job)
+        return;
+    lq_judge(m, repaired, &after);
+    a->stale = true;
+    a->stale_blocks = a->obstacle == LQ_EXCLUDED && after.obstacle != LQ_EXCLUDED;
+    a->leftover = only_in(a, &after);
+    a->lacking = only_in(&after, a);
 }
 
 LQ_GUARDED static void explain(lq_matcher *m, lq_analysis *a)

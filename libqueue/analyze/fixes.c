@@ -284,11 +284,8 @@ LQ_GUARDED static void find_fixes(lq_matcher *m, const lq_analysis *a, lq_fixes 
     search s = { .m = m, .job = a->job, .base = *a, .repairs = a->stale, .fixes = fixes };
 
     *fixes = (lq_fixes){ 0 };
-    if (a->stale) {
-        lq_fix repair = new_fix(&s);
-
-        lq_judge(m, lq_fixed_job(m, &repair, a->job), &s.base);
-    }
+    if (a->stale)
+        lq_judge(m, lq_repaired_job(m, a->job), &s.base);
     if (a->outgrew) {
         raise_request(&s, a);
     } else if (s.base.obstacle != LQ_EXCLUDED) {

@@ -6,7 +6,7 @@
 
 #include "analyze/matcher.h"
 
-enum { COMPARISONS_BEFORE_SORTING = 3, LANDINGS = 128 };
+enum { COMPARISONS_BEFORE_SORTING = 1, LANDINGS = 128 };
 
 typedef struct {
     double number;

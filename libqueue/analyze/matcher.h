@@ -223,8 +223,8 @@ void lq_relax_devices(lq_matcher *m, lq_fix *fix, const lq_ad *job, const lq_wor
 /* trial.c */
 void lq_add_step(lq_matcher *m, lq_fix *fix, lq_step_kind kind, const char *name, const char *text);
 const char *lq_amount_text(lq_matcher *m, double amount);
-/* The job after the fix; NULL if qedit would refuse it. */
-const lq_ad *lq_fixed_job(lq_matcher *m, const lq_fix *fix, const lq_ad *job);
+/* The job after qedit -repair; NULL if qedit would refuse. */
+const lq_ad *lq_repaired_job(lq_matcher *m, const lq_ad *job);
 /* Fill in its counts. False if it changes nothing or leaves no slot. */
 bool lq_try_fix(lq_matcher *m, lq_fix *fix, const lq_ad *job);
 /* The text with the name that was meant. */

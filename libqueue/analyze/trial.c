@@ -30,7 +30,7 @@ static int plan_step(lq_edit *edit, const lq_step *step, lq_error *err)
     }
 }
 
-const lq_ad *lq_fixed_job(lq_matcher *m, const lq_fix *fix, const lq_ad *job)
+static const lq_ad *fixed_job(lq_matcher *m, const lq_fix *fix, const lq_ad *job)
 {
     lq_error *err = m->tracer.guard.err;
     lq_edit edit = { .store = m->store, .site = m->submit->site.config ? &m->submit->site : NULL };
@@ -44,9 +44,14 @@ const lq_ad *lq_fixed_job(lq_matcher *m, const lq_fix *fix, const lq_ad *job)
     return job;
 }
 
+const lq_ad *lq_repaired_job(lq_matcher *m, const lq_ad *job)
+{
+    return fixed_job(m, &(lq_fix){ .steps = { &(lq_step){ LQ_STEP_REPAIR }, 1, 1 } }, job);
+}
+
 bool lq_try_fix(lq_matcher *m, lq_fix *fix, const lq_ad *job)
 {
-    const lq_ad *fixed = fix->steps.count > 0 ? lq_fixed_job(m, fix, job) : NULL;
+    const lq_ad *fixed = fix->steps.count > 0 ? fixed_job(m, fix, job) : NULL;
     lq_analysis after;
 
     if (!fixed || fixed == job)

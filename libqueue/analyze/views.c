@@ -87,9 +87,12 @@ static const lq_ad *emptied(emptier *e, const lq_ad *slot)
             free_resource(e, slot, &e->resources.items[i]);
     }
     /* Draining hides the slot's usual policy, so only its size is known. */
-    if (lq_is_set(m, slot, LQ_A_DRAINING))
-        change(e, m->names[LQ_A_REQUIREMENTS],
-               lq_get(m, slot, LQ_A_WITHIN_LIMITS) ? LQ_STR("WithinResourceLimits") : LQ_STR("true"));
+    if (lq_is_set(m, slot, LQ_A_DRAINING)) {
+        change(e, m->names[LQ_A_REQUIREMENTS], lq_name_str(m->names[LQ_A_WITHIN_LIMITS]));
+        change(e, m->names[LQ_A_WITHIN_LIMITS],
+               LQ_STR("TARGET.RequestCpus <= MY.Cpus && TARGET.RequestMemory <= MY.Memory && "
+                      "TARGET.RequestDisk <= MY.Disk"));
+    }
     if (e->changes.count > 0)
         slot =
             lq_ad_changed(m->store, slot, e->changes.items, e->changes.count, NULL, 0, m->tracer.guard.err);

@@ -12,9 +12,10 @@ enum { HELD = 5 };
     "OtherJobRemoveRequirements ConcurrencyLimits JobCoolDownExpiration HoldReason HoldReasonCode "          \
     "HoldReasonSubCode"
 
+/* A daemon follows the references of each name anew, so those that Requirements brings are not listed. */
 #define OF_ANY_SLOT                                                                                          \
-    "Name State Offline Draining PartitionableSlot MachineResources Requirements WithinResourceLimits Rank " \
-    "CurrentRank Cpus Memory Disk GPUs TotalSlotCpus TotalSlotMemory TotalSlotDisk TotalSlotGPUs"
+    "Name State Offline Draining PartitionableSlot MachineResources Requirements Rank CurrentRank Cpus "     \
+    "Memory Disk GPUs TotalSlotCpus TotalSlotMemory TotalSlotDisk TotalSlotGPUs"
 
 int lq_wanted_add(lq_wanted *wanted, const char *list, lq_error *err)
 {

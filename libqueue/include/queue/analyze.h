@@ -180,11 +180,12 @@ typedef struct {
     } criteria;
 
     /* lq_explain fills these in. */
-    bool together;       /* the criteria that block do so only in combination */
-    bool stale;          /* Requirements disagrees with the requests */
-    bool stale_blocks;   /* and that is all that is wrong */
-    const char *outgrew; /* "Memory" or "Disk", if it is held for that */
-    double used, had;    /* of that resource; NAN if not known */
+    bool together;                  /* the criteria that block do so only in combination */
+    bool stale;                     /* Requirements disagrees with the requests */
+    const char *leftover, *lacking; /* a clause that it should not have, and one that it should */
+    bool stale_blocks;              /* and that is all that is wrong */
+    const char *outgrew;            /* "Memory" or "Disk", if it is held for that */
+    double used, had;               /* of that resource; NAN if not known */
     bool held_by_user;
 
     const uint64_t *fits;
