@@ -8,7 +8,9 @@
 #include "edit/group.h"
 #include "edit/guard.h"
 #include "edit/inputs.h"
+#include "edit/lend.h"
 #include "queue/expr.h"
+#include "queue/listing.h"
 
 /* Below this many jobs, setting them one by one beats any walk of the queue, whatever its length. */
 enum { FEW_JOBS = 500 };
@@ -94,6 +96,20 @@ int lq_target_read(lq_schedd *schedd, const lq_target *target, lq_store *store, 
     return ok ? 0 : -1;
 }
 
+int lq_list_ids(lq_queue *queue, const lq_ids *among, lq_buf *constraint, lq_store *store, lq_ids *ids,
+                lq_error *err)
+{
+    lq_ads jobs = { 0 };
+    lq_query query = { among, lq_buf_cstr(constraint), &(lq_names){ 0 } };
+    lq_job_id id;
+    int rc = lq_buf_check(constraint, err) < 0 ? -1 : lq_queue_jobs(queue, &query, store, &jobs, err);
+
+    for (size_t i = 0; rc == 0 && i < jobs.count; i++)
+        rc = lq_ad_job_id(jobs.items[i], &id) ? lq_ids_add_one(ids, id, err) : 0;
+    free(jobs.items);
+    return rc;
+}
+
 static bool is_few(const lq_target *target, uint64_t most)
 {
     return target->ids && lq_ids_size(target->ids) <= most;
@@ -111,7 +127,7 @@ static int make_projection(const lq_edit *edit, const lq_target *target, lq_name
     return is_few(target, FEW_JOBS) ? lq_names_add(names, LQ_STR("QDate"), err) : 0;
 }
 
-/* An owner's factory may have no job at the moment. */
+/* An owner's factory may have no job at the moment. The reply also says how long the queue is. */
 static int add_factories(reading *r, lq_error *err)
 {
     lq_buf constraint = { 0 };
@@ -121,12 +137,17 @@ static int add_factories(reading *r, lq_error *err)
     lq_buf_text(&constraint, LQ_FACTORY_MARK " =!= undefined");
     lq_constraint_require(&constraint, text_or_null(&r->constraint));
 
-    lq_query query = { .constraint = lq_buf_cstr(&constraint), .projection = &projection };
+    lq_listing listing = { { .constraint = lq_buf_cstr(&constraint), .projection = &projection },
+                           LQ_LIST_CLUSTERS };
+    const lq_ad *totals = NULL;
+    int64_t jobs = 0;
     bool ok = lq_buf_check(&constraint, err) == 0 &&
               lq_names_add(&projection, LQ_STR("ClusterId"), err) == 0 &&
-              lq_schedd_clusters(r->schedd, &query, r->edit->store, &ads, err) == 0 &&
+              (totals = lq_schedd_list(r->schedd, &listing, r->edit->store, &ads, err)) &&
               add_clusters_of(&ads, &r->clusters, err) == 0;
 
+    if (ok && lq_attr_int(lq_ad_find(totals, "AllusersJobs"), &jobs) && jobs > 0)
+        r->summary.jobs = (uint64_t)jobs;
     lq_buf_free(&constraint);
     free(projection.items);
     free(ads.items);
@@ -137,8 +158,8 @@ static bool may_lend(const reading *r, size_t clusters)
 {
     const lq_ads *jobs = &r->snapshot.jobs;
 
-    return !r->target->constraint && jobs->count >= LQ_MANY_JOBS &&
-           jobs->count >= clusters * JOBS_PER_CLUSTER_AD && lq_ad_find(jobs->items[0], "Requirements");
+    return jobs->count >= LQ_MANY_JOBS && jobs->count >= clusters * JOBS_PER_CLUSTER_AD &&
+           lq_ad_find(jobs->items[0], "Requirements");
 }
 
 /*
@@ -218,7 +239,7 @@ static lq_plan *read_and_plan(reading *r, lq_error *err)
         }
         plan = lq_plan_finish(lq_plan_new(r->edit, target, &r->snapshot, err), err);
     }
-    if (plan && queue && lq_plan_lend(plan, text_or_null(&r->constraint), queue, err) < 0) {
+    if (plan && queue && lq_plan_lend(plan, queue, err) < 0) {
         lq_plan_free(plan);
         plan = NULL;
     }
@@ -231,7 +252,7 @@ lq_plan *lq_plan_from_schedd(lq_schedd *schedd, lq_edit *edit, const lq_target *
     reading r = { .schedd = schedd, .edit = edit, .target = target };
     lq_plan *plan = read_and_plan(&r, err);
 
-    if (plan && !target->only_mine && plan->jobs >= FEW_JOBS &&
+    if (plan && r.summary.jobs == 0 && plan->jobs >= FEW_JOBS &&
         lq_schedd_summary(schedd, &r.summary, err) < 0) {
         lq_plan_free(plan);
         plan = NULL;

@@ -10,7 +10,8 @@
 
 #include "classad/tree.h"
 #include "edit/factory.h"
-#include "edit/group.h"
+#include "edit/fetch.h"
+#include "edit/lend.h"
 #include "edit/plan.h"
 #include "edit/value.h"
 
@@ -37,19 +38,6 @@ typedef struct {
 static bool is_lent(const lq_plan *plan, const lq_name *name)
 {
     return plan->lender && lq_is_word(lq_name_str(name), "Requirements");
-}
-
-/*
- * An ad prints without what it inherits. A set on the job itself must also take it out of its autocluster,
- * which a set on the cluster's ad does not.
- */
-static void print_inherits(lq_buf *out, const lq_name *lender)
-{
-    lq_buf_printf(
-        out,
-        "(stringListIMember(\"Requirements\",string(self),\" \")=?=false&&(AutoClusterId=?=undefined||"
-        "stringListIMember(\"%s\",AutoClusterAttrs)=?=true))",
-        lender->text);
 }
 
 static bool looks_alike(const lq_plan *plan, const lq_entry *a, const lq_entry *b)
@@ -101,7 +89,7 @@ static void print_actual(lq_buf *out, const lq_plan *plan)
     for (size_t i = 0; i < plan->reads.count; i++) {
         lq_buf_text(out, i > 0 ? ",\";\"," : "");
         if (is_lent(plan, plan->reads.items[i])) {
-            print_inherits(out, plan->lender);
+            lq_print_inherits(out, plan->lender);
             lq_buf_text(out, "?\"^\":");
         }
         lq_buf_printf(out, "unparse(%s)", plan->reads.items[i]->text);
@@ -188,76 +176,14 @@ int lq_guard_make(const lq_plan *plan, lq_guard *guard, lq_error *err)
     return ok ? lq_buf_check(&guard->constraint, err) : lq_fail_memory(err);
 }
 
-static int list_ids(lq_queue *queue, const lq_ids *among, lq_buf *constraint, lq_store *store, lq_ids *ids,
-                    lq_error *err)
-{
-    lq_ads jobs = { 0 };
-    lq_query query = { among, lq_buf_cstr(constraint), &(lq_names){ 0 } };
-    lq_job_id id;
-    int rc = lq_buf_check(constraint, err) < 0 ? -1 : lq_queue_jobs(queue, &query, store, &jobs, err);
-
-    for (size_t i = 0; rc == 0 && i < jobs.count; i++)
-        rc = lq_ad_job_id(jobs.items[i], &id) ? lq_ids_add_one(ids, id, err) : 0;
-    free(jobs.items);
-    return rc;
-}
-
 int lq_guard_narrow(lq_guard *guard, lq_queue *queue, lq_store *store, lq_error *err)
 {
     guard->ids.count = 0;
-    return list_ids(queue, NULL, &guard->constraint, store, &guard->ids, err);
+    return lq_list_ids(queue, NULL, &guard->constraint, store, &guard->ids, err);
 }
 
 void lq_guard_free(lq_guard *guard)
 {
     lq_buf_free(&guard->constraint);
     free(guard->ids.items);
-}
-
-/* Another attribute that the first of these jobs has set, if enough get a new Requirements. */
-static const lq_name *find_lender(const lq_plan *plan, const lq_name *requirements)
-{
-    const lq_name *lender = NULL;
-    const lq_entry *cluster = NULL;
-    size_t jobs = 0;
-
-    for (const lq_entry *entry = plan->entries.items; entry < lq_plan_end(plan); entry++) {
-        if (entry->id.proc == LQ_CLUSTER_AD) {
-            cluster = entry;
-            continue;
-        }
-        /* Whatever a job inherits must be checked somewhere. */
-        if (!cluster || !cluster->group || cluster->id.cluster != entry->id.cluster)
-            return NULL;
-        if (!lq_group_change(entry->group, requirements))
-            continue;
-        jobs++;
-        for (size_t i = 0; !lender && i < entry->group->changes.count; i++)
-            if (entry->group->changes.items[i].name->key != requirements->key)
-                lender = entry->group->changes.items[i].name;
-    }
-    return jobs >= LQ_MANY_JOBS ? lender : NULL;
-}
-
-int lq_plan_lend(lq_plan *plan, const char *constraint, lq_queue *queue, lq_error *err)
-{
-    const lq_name *requirements = lq_name_of(LQ_STR("Requirements"));
-    lq_buf others = { 0 };
-    lq_ids own = { 0 };
-
-    if (!requirements)
-        return lq_fail_memory(err);
-    if (!(plan->lender = find_lender(plan, requirements)))
-        return 0;
-    lq_constraint_require(&others, constraint);
-    lq_buf_text(&others, others.len > 0 ? "&&!" : "!");
-    print_inherits(&others, plan->lender);
-
-    int rc = list_ids(queue, plan->target.ids, &others, plan->edit->store, &own, err);
-
-    for (lq_entry *entry = plan->entries.items; rc == 0 && entry < lq_plan_end(plan); entry++)
-        entry->inherits = entry->id.proc != LQ_CLUSTER_AD && !lq_ids_contain(&own, entry->id);
-    lq_buf_free(&others);
-    free(own.items);
-    return rc;
 }

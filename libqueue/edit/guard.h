@@ -20,10 +20,4 @@ int lq_guard_make(const lq_plan *plan, lq_guard *guard, lq_error *err);
 int lq_guard_narrow(lq_guard *guard, lq_queue *queue, lq_store *store, lq_error *err);
 void lq_guard_free(lq_guard *guard);
 
-/*
- * Where many jobs get a new Requirements, find those that can inherit it from their cluster. The queue and
- * the constraint are those that the plan was read with.
- */
-int lq_plan_lend(lq_plan *plan, const char *constraint, lq_queue *queue, lq_error *err);
-
 #endif

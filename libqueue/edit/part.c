@@ -25,7 +25,7 @@ static size_t take_cluster(const lq_plan *whole, size_t index, size_t *room, lq_
     int32_t number = entries[index].id.cluster;
     const lq_entry *cluster = lq_plan_find(whole, (lq_job_id){ number, LQ_CLUSTER_AD });
     size_t end = cluster_end(whole, index);
-    bool entire = cluster == &entries[index] && cluster->group &&
+    bool entire = cluster == &entries[index] && lq_target_has_cluster(&whole->target, number) &&
                   (end - index - 1 <= *room || lq_is_factory(cluster->ad) || whole->edit->restores);
     bool ok = (!cluster || LQ_PUSH(&snapshot->clusters, cluster->ad)) &&
               (!entire || lq_ids_add(ids, (lq_id_range){ number, LQ_CLUSTER_AD, INT32_MAX }, err) == 0);

@@ -14,6 +14,7 @@ typedef struct {
         lq_entry *items;
         size_t count, cap;
     } entries;
+    size_t cluster; /* the place after the last cluster ad among those */
 } review;
 
 /* An attribute of the first group to which something else happens in the second; or NULL. */
@@ -43,14 +44,17 @@ static const lq_name *changed_input(const lq_plan *plan, const lq_entry *old, co
 /* `old` is NULL for a job that a factory has just made. */
 static int keep(review *r, const lq_entry *old, const lq_ad *ad, lq_job_id id, lq_error *err)
 {
-    const lq_name *changed = old && old->group ? changed_input(r->plan, old, ad) : NULL;
+    const lq_name *changed = old && (old->group || r->plan->lender) ? changed_input(r->plan, old, ad) : NULL;
     lq_entry entry = { id, ad, old ? old->group : NULL, false };
 
-    if ((!old || changed) && !(entry.group = lq_group_for(&r->grouper, ad, id, err)))
-        return -1;
     /* Where jobs were not checked for what they inherit, any change to their cluster may matter. */
-    if (changed && !(r->plan->lender && id.proc == LQ_CLUSTER_AD) &&
-        !(changed = first_difference(old->group, entry.group)))
+    bool may_agree = changed && !(r->plan->lender && id.proc == LQ_CLUSTER_AD);
+
+    if (id.proc == LQ_CLUSTER_AD)
+        r->cluster = r->entries.count + 1;
+    if ((!old || may_agree) && !(entry.group = lq_group_for(&r->grouper, ad, id, err)))
+        return -1;
+    if (may_agree && !(changed = first_difference(old->group, entry.group)))
         changed = first_difference(entry.group, old->group);
     if (changed)
         return lq_fail(err, LQ_E_CONFLICT, "someone else has just changed %s in cluster %d", changed->text,
@@ -65,6 +69,12 @@ static int pass_over(review *r, const lq_entry *old, const lq_ids *trusted, lq_e
 
     if (is_job && trusted && lq_ids_contain(trusted, old->id))
         return LQ_PUSH(&r->entries, *old) ? 0 : lq_fail_memory(err);
+    lq_entry *cluster = r->cluster > 0 ? &r->entries.items[r->cluster - 1] : NULL;
+
+    /* It may only have stopped matching, and must then inherit nothing from the edit. */
+    if (cluster && cluster->id.cluster == old->id.cluster &&
+        !lq_target_has_cluster(&r->plan->target, old->id.cluster))
+        cluster->group = NULL;
     r->plan->skipped += is_job && lq_entry_changes(old);
     r->plan->revised = true;
     return 0;

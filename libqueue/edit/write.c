@@ -1,7 +1,7 @@
 /*
  * From a plan to sets and deletes. A job inherits from its cluster ad, and no query says which of its values
  * it does inherit; and only a set on the job itself takes it out of its autocluster. So each job gets its
- * own set, whatever happens to the cluster ad. guard.c finds the one exception that pays.
+ * own set, whatever happens to the cluster ad. lend.c finds the one exception that pays.
  */
 #include "edit/write.h"
 

@@ -46,6 +46,20 @@ tally() {
     assert_equal "$(tally "$id" RequestCpus)" '2499 1'
 }
 
+@test "a constraint edits a cluster's ad only while it takes in all of the cluster's jobs" {
+    all=$(job '+Pick = true' 'queue 2100') some=$(job '+Pick = ProcId > 0' 'queue 50') late=$(job '+Pick = true' 'queue 50')
+    meanwhile "as_user1 condor_qedit $late.9 Pick false" -constraint Pick request_gpus=1
+    assert_said 'skipped 1 job'
+    refute owns "$all.1" Requirements
+    for id in "$all.1" "$some.1" "$late.1"; do assert_like_submitted "$id" 'request_gpus = 1'; done
+    for id in "$some.0" "$late.9"; do
+        assert_like_submitted "$id"
+        assert_values undefined "$id" RequestGPUs
+    done
+    qedit -undo
+    assert_equal "$(tally "$all" RequestGPUs Requirements)" "2100 $(values "$some.0" RequestGPUs Requirements)"
+}
+
 @test "jobs that arrive do not stand in for jobs that leave" {
     id=$(job 'queue 2100')
     meanwhile "condor_rm $id.9; wait_until has_jobs $id 2099; submit_as $USER1 queue" "$USER1" Foo 1
