@@ -4,10 +4,10 @@
 
 #include "auth/peer.h"
 
-enum { CONFIG_VALUE = 60007, PATIENCE_MS = 3000 };
+/* The older of the two commands for this. The other answers with a string that has no end. */
+enum { CONFIG_VALUE = 457, PATIENCE_MS = 3000 };
 
-/* How a daemon sends a null pointer for a string. */
-#define NO_STRING LQ_STR("\xff")
+#define NOT_DEFINED LQ_STR("Not defined")
 
 struct lq_negotiator {
     lq_peer peer;
@@ -50,7 +50,7 @@ int lq_negotiator_setting(lq_negotiator *negotiator, const char *name, lq_store 
     lq_str text = lq_str_trim(lq_get_string(stream));
 
     *value = NULL;
-    if (text.len > 0 && !lq_str_equal(text, NO_STRING) &&
+    if (text.len > 0 && !lq_str_equal(text, NOT_DEFINED) &&
         !(*value = lq_arena_text(lq_store_arena(store), text)))
         lq_stream_fail(stream, LQ_E_MEMORY, "out of memory");
     lq_get_end(stream);

@@ -1,6 +1,7 @@
 /* The shared evaluation, against a plain one of each job beside each slot. */
 #include "support/unit.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "analyze/matcher.h"
@@ -329,10 +330,10 @@ static void agrees_on_random_expressions(void **state)
 
     for (size_t i = 0; i < 3; i++) {
         text.len = 0;
-        lq_buf_printf(&text, "%s\nRequirements = true",
+        lq_buf_printf(&text, "%sRequirements = true",
                       i == 0   ? grammar_target_ad
                       : i == 1 ? grammar_my_ad
-                               : "A = 1");
+                               : "A = 1\n");
         assert_true(LQ_PUSH(&w.slots, ad_of(w.store, lq_buf_cstr(&text))));
     }
 
@@ -342,7 +343,7 @@ static void agrees_on_random_expressions(void **state)
         lq_analysis a;
 
         text.len = 0;
-        lq_buf_printf(&text, "%s\nRequirements = ", grammar_my_ad);
+        lq_buf_printf(&text, "%sRequirements = ", grammar_my_ad);
         grammar_expression(&g, &text);
         if (strcasestr(lq_buf_cstr(&text), "random"))
             continue;
