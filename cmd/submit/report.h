@@ -25,8 +25,8 @@ struct submit_report {
 /* Refuses a dump that would overwrite a submit file. Free the report even then. */
 int submit_report_start(struct submit_report *report, struct cli *cli, const struct submit_request *request,
                         lq_error *err);
-/* For lq_submit_run. While jobs are really being queued it writes nothing. */
-int submit_report_job(void *report, const lq_new_job *job, lq_error *err);
+/* For lq_submit_run, with the report as context. While jobs are really being queued it writes nothing. */
+int submit_report_job(void *context, const lq_new_job *job, lq_error *err);
 int submit_report_finish(struct submit_report *report, lq_error *err);
 void submit_report_free(struct submit_report *report);
 
