@@ -57,14 +57,6 @@ static void put_marker(lq_queue *queue)
     lq_put_end(queue->stream);
 }
 
-static lq_outcome read_outcome(lq_queue *queue)
-{
-    lq_outcome outcome = lq_queue_outcome(queue);
-
-    lq_get_end(queue->stream);
-    return outcome;
-}
-
 lq_enqueuer *lq_enqueue_open(lq_schedd *schedd, lq_schedd_offer *offer, lq_error *err)
 {
     lq_enqueuer *enqueuer = calloc(1, sizeof *enqueuer);
@@ -78,7 +70,7 @@ lq_enqueuer *lq_enqueue_open(lq_schedd *schedd, lq_schedd_offer *offer, lq_error
         enqueuer->queue->subject = "the jobs";
         put_marker(enqueuer->queue);
         ask_offer(enqueuer->queue);
-        read_outcome(enqueuer->queue);
+        lq_queue_reply(enqueuer->queue);
         if (read_offer(enqueuer->queue, offer, err) == 0)
             return enqueuer;
     }
@@ -118,7 +110,7 @@ static int refused(const lq_queue *queue, int64_t code, const char *words, lq_er
 static int confirm(lq_enqueuer *enqueuer, int32_t ahead, lq_error *err)
 {
     for (; enqueuer->confirmed < enqueuer->next.proc - ahead; enqueuer->confirmed++) {
-        int64_t proc = read_outcome(enqueuer->queue).value;
+        int64_t proc = lq_queue_reply(enqueuer->queue).value;
 
         if (proc != enqueuer->confirmed)
             return refused(enqueuer->queue, proc, "", err);
@@ -196,7 +188,7 @@ static int send_items(lq_queue *queue, int32_t cluster, const lq_factory *factor
 
     int64_t taken = lq_get_int(queue->stream);
 
-    if (read_outcome(queue).value < 0 || taken != factory->rows)
+    if (lq_queue_reply(queue).value < 0 || taken != factory->rows)
         return rc < 0 ? -1 : refused(queue, -1, "it could not store the factory's items", err);
     return rc;
 }
@@ -215,7 +207,7 @@ static int send_factory(lq_queue *queue, int32_t cluster, const lq_factory *fact
         lq_put_string(queue->stream, LQ_STR(""));
         lq_put_string(queue->stream, lq_buf_view(&digest));
         lq_put_end(queue->stream);
-        if (read_outcome(queue).value < 0)
+        if (lq_queue_reply(queue).value < 0)
             rc = refused(queue, -1, "it could not read or store the factory's digest", err);
     }
     lq_buf_free(&digest);
@@ -266,7 +258,7 @@ int lq_enqueue_commit(lq_enqueuer *enqueuer, lq_str *warning, lq_error *err)
     int rc = end_cluster(enqueuer, err);
 
     if (rc == 0)
-        read_outcome(queue);
+        lq_queue_reply(queue);
     if (lq_queue_leave(queue, rc, err) < 0 || lq_queue_commit(queue, err) < 0)
         return -1;
     /* The schedd starts it with the name of one of its parts, and a code. */

@@ -52,6 +52,8 @@ typedef struct {
 /* Start a request about one ad. */
 void lq_queue_ask(lq_queue *queue, int request, lq_job_id id);
 lq_outcome lq_queue_outcome(lq_queue *queue);
+/* The same, and skip the rest of the reply. */
+lq_outcome lq_queue_reply(lq_queue *queue);
 /* Drop the transaction and open a new one. The only place that sends Begin: a second one kills a schedd. */
 void lq_queue_restart(lq_queue *queue);
 

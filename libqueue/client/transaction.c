@@ -60,7 +60,7 @@ int lq_queue_put_quietly(lq_queue *queue, lq_job_id id, const lq_attr *attr, lq_
     return 0;
 }
 
-static lq_outcome read_outcome(lq_queue *queue)
+lq_outcome lq_queue_reply(lq_queue *queue)
 {
     lq_outcome outcome = lq_queue_outcome(queue);
 
@@ -151,7 +151,7 @@ static int settle(lq_queue *queue, lq_error *err)
     lq_outcome bad = { 0 };
 
     for (size_t i = 0; i < queue->pending.count; i++) {
-        lq_outcome outcome = read_outcome(queue);
+        lq_outcome outcome = lq_queue_reply(queue);
 
         if (!first_bad && !went_well(&queue->pending.items[i], outcome)) {
             first_bad = &queue->pending.items[i];
@@ -181,7 +181,7 @@ static int try_window(lq_queue *queue, lq_permission *checks, size_t count, lq_e
         put_set(queue, checks[i].id, checks[i].attr, TRIAL);
     }
     for (size_t i = 0; i < count; i++)
-        checks[i].allowed = read_outcome(queue).value >= 0;
+        checks[i].allowed = lq_queue_reply(queue).value >= 0;
     return 0;
 }
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "config/builtin.h"
+#include "job/rules.h"
 #include "submit/live.h"
 
 typedef struct {
@@ -55,15 +56,7 @@ struct lq_description {
 
 bool lq_site_since(const lq_site *site, int major, int minor)
 {
-    const char *digits = site->version ? strpbrk(site->version, "0123456789") : NULL;
-    char *end;
-
-    if (!digits)
-        return true;
-
-    long first = strtol(digits, &end, 10);
-
-    return first != major ? first > major : *end == '.' && strtol(end + 1, NULL, 10) >= minor;
+    return !site->version || lq_release_of(site->version) >= LQ_RELEASE(major, minor);
 }
 
 static int compute_setting(lq_macros *macros, lq_macro *macro, lq_error *err)
