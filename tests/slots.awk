@@ -1,6 +1,6 @@
 # Print seeded slot ads in the long form, as large and as varied as a real pool's.
 #
-#   awk -v slots=N -v seed=N -v shape=SHAPE -f slots.awk
+#   awk -v slots=N -v seed=N [-v shape=SHAPE] [-v prefix=OF_HOSTS] -f slots.awk
 #
 # A tenth of the machines have GPUs, and some have a policy of their own. The shapes:
 #   partitionable  one slot a machine, most of them partly used (the default)
@@ -26,7 +26,7 @@ function put_varied(names, base, spread,    items, i, n) {
 }
 
 function choose_machine(    model, i) {
-    host = sprintf("e%06d.pool.test", ++machines)
+    host = sprintf("%s%06d.pool.test", prefix == "" ? "e" : prefix, ++machines)
     address = sprintf("<127.0.0.1:9?addrs=127.0.0.1-9&alias=%s&noUDP&sock=startd_%d_%s>", host, below(30000), hex(4))
     cpus = one_of("8 16 32 32 64 128")
     memory = cpus * one_of("2000 4000 4000 8000") - below(400)

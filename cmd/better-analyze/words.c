@@ -138,11 +138,9 @@ void ba_cause(lq_buf *out, const struct ba_case *c, const lq_criterion *criterio
 /* Of criteria that block together, the one that says most when the others are taken as given. */
 static int tellingness(const lq_criterion *criterion)
 {
-    if (criterion->origin == LQ_OF_NEGOTIATOR)
-        return 3;
-    if (is_about_amount(criterion) || criterion->cause == LQ_DEVICES_UNFIT)
-        return 2;
-    return criterion->origin == LQ_OF_SLOT;
+    if (is_about_amount(criterion) || (criterion->origin == LQ_OF_JOB && criterion->filters_devices))
+        return 1;
+    return criterion->origin == LQ_OF_JOB ? 0 : 1 + (int)criterion->origin;
 }
 
 static void list_blockers(lq_buf *out, const lq_analysis *a, size_t count)

@@ -58,8 +58,13 @@ load_queue() {
 # load_slots SLOTS SEED SHAPE: advertise slots that no startd stands behind, and leave them in slots.ads.
 load_slots() {
     awk -v slots="$1" -v seed="$2" -v shape="$3" -f "${BASH_SOURCE[0]%/*}/../slots.awk" >slots.ads
-    as_admin condor_advertise -multiple UPDATE_STARTD_AD slots.ads >/dev/null
-    wait_until -t 300 collector_has_slots "$1"
+    advertise_slots slots.ads "$1"
+}
+
+# advertise_slots FILE TOTAL: wait until the collector has so many in all.
+advertise_slots() {
+    as_admin condor_advertise -multiple UPDATE_STARTD_AD "$1" >/dev/null
+    wait_until -t 300 collector_has_slots "$2"
 }
 
 collector_has_slots() {

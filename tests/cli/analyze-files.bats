@@ -327,7 +327,7 @@ END
     cp usual.ads slots.ads
     job 1.0 '' '' 'RequestGPUs = 1' >jobs.ads
     says '1.0 can run now'
-    assert_line --partial "and lacks $plain_gpus"
+    assert_line --partial 'Its Requirements is stale for its requests, and lacks TARGET.GPUs >='
     suggests 'qedit 1.0 -repair'
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # better-analyze on a seeded pool: beside stock, and from daemons as from files.
+# shellcheck disable=SC2016 # the $(...) are submit's macros
 
 load helpers
 load analysis
@@ -8,12 +9,11 @@ load ../bench/load
 setup_file() {
     start_pool -d 'collector schedd'
     load_queue 4000 5
-    awk -v slots=60 -v seed=6 -v shape=static -f "$BATS_TEST_DIRNAME/../slots.awk" | sed 's/e0000/s0000/g' >static.ads
-    as_admin condor_advertise -multiple UPDATE_STARTD_AD static.ads >/dev/null
     load_slots 600 5 dynamic
-    wait_until collector_has_slots 660
-    submit_as "$USER1" 'request_gpus = 1' 'require_gpus = Capability >= 7.5' 'queue' 'request_gpus = 4' 'queue' \
-        'request_gpus = 1' 'require_gpus = Capability > 9' 'queue' >gpu-cluster
+    awk -v slots=60 -v seed=6 -v shape=static -v prefix=s -f "$BATS_TEST_DIRNAME/../slots.awk" >static.ads
+    advertise_slots static.ads 660
+    submit_as "$USER1" 'request_gpus = $(count)' 'require_gpus = Capability >= $(least)' 'queue count, least from (' \
+        '1, 7.5' '4, 7.5' '1, 9.5' ')' >gpu-cluster
     submit_as "$USER1" 'request_cpus = 2' 'request_memory = 30000 * (1 + $(Process))' 'queue 40' >/dev/null
     condor_status -long >pool.ads
     as_admin condor_q -allusers -long >jobs.ads

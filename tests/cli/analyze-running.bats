@@ -230,9 +230,9 @@ spread_as_forecast() {
 @test "a draining machine makes a job wait, and is not said to refuse it" {
     first=$(sleeper 'request_gpus = 1' queue)
     wait_until run_count_is "$first" 1
-    as_admin condor_drain -fast gpu@localhost
+    as_admin condor_drain -fast slot1@gpu@localhost
     wait_until slots_are 1 'PartitionableSlot && Draining'
     analyze "$(sleeper 'request_gpus = 2' queue)"
     assert_line --index 0 --partial 'must wait: the only slot that fits is draining'
-    as_admin condor_drain -cancel gpu@localhost
+    as_admin condor_drain -cancel slot1@gpu@localhost
 }
