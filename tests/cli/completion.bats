@@ -15,7 +15,8 @@ setup_file() {
     } >/dev/null
     as_user1 condor_rm 1.10 >/dev/null
     mkdir 'my folder'
-    touch 'my folder/job.sub'
+    touch 'my folder/job1 1.ads'
+    printf '%s\n' 'ClusterId = 1' 'ProcId = 0' 'Chosen = true' >'my folder/job1 0.ads'
     wait_until has_jobs 1 11
     wait_until has_ads
 }
@@ -75,7 +76,7 @@ offers() {
 @test "keywords and files are offered together" {
     offers 'qedit 1 request_cp' request_cpus
     offers 'submit request_cp' request_cpus=
-    offers 'submit my\ folder/j' 'my\ folder/job.sub'
+    offers 'submit my\ folder/j' "folder/j'ob1 0.ads'" "folder/j'ob1 1.ads'"
 }
 
 @test "a value is the present one, and stays one word" {
@@ -110,9 +111,10 @@ completes_at() {
     assert_completes "$1" 'qedit 1.11' 'qedit 1.11 '
     assert_completes "$1" "q 1 -constraint 'ProcId > 1 && proj" "q 1 -constraint 'ProcId > 1 && Project"
     assert_completes "$1" 'qedit 1 Project=' "qedit 1 Project='\"a b\"' "
-    assert_completes "$1" 'qedit 1 -edits my' "qedit 1 -edits my' folder/'"
-    press Tab
-    assert_typed "$1qedit 1 -edits my' folder/'job.sub "
+    press C-u
+    type_text 'q -af:l Chosen -jobads my'
+    press Tab Tab 0 Tab Enter
+    assert_screen 'Chosen = true'
     assert_completes "$1" 'qctl hold ' 'qctl hold '
     press Tab
     assert_screen '1  (first batch)'
