@@ -73,7 +73,7 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libsupport.a $(BUILD)/libcomma
 	$(LINK)
 
 # Pages and scripts write @qedit@ for a program's name, and @COMMANDS@ for all of them.
-$(PAGES) $(COMPLETIONS): $(BUILD)/%: % $(BUILD)/flags
+$(PAGES) $(COMPLETIONS): $(BUILD)/%: % $(BUILD)/flags $(COMMANDS:%=cmd/%/main.c)
 	@mkdir -p $(@D)
 	sed $(foreach name,$(COMMANDS),-e 's/@$(name)@/$(PROGRAM_PREFIX)$(name)/g') \
 		-e 's/@COMMANDS@/$(notdir $(PROGRAMS))/' -e 's/^\.Dt \(.* 1\)$$/.Dt \U$(PROGRAM_PREFIX)\E\1/' $< >$@
