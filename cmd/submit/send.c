@@ -93,10 +93,10 @@ static int transact(struct sender *sender, lq_schedd *schedd, lq_site *site, lq_
 /* HTCondor 25.14 asks for a cycle by itself. */
 static void reschedule(lq_schedd *schedd, const lq_site *site)
 {
-    bool wanted = !lq_site_since(site, 25, 14);
+    bool wanted = true;
     lq_error ignored;
 
-    if (lq_config_bool(site->config, "SUBMIT_SEND_RESCHEDULE", &wanted, &ignored) == 0 && wanted)
+    if (lq_site_setting(site, "SUBMIT_SEND_RESCHEDULE", &wanted, &ignored) == 0 && wanted)
         lq_schedd_reschedule(schedd);
 }
 

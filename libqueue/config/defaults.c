@@ -140,6 +140,8 @@ const lq_default lq_defaults[] = {
     { "SUBMIT_ALLOW_GETENV", "true" },
     { "SUBMIT_GENERATE_CONDOR_C_REQUIREMENTS", "true" },
     { "SUBMIT_GENERATE_CUSTOM_RESOURCE_REQUIREMENTS", "true" },
+    { "SUBMIT_PREVENT_MULTI_QUEUE", "true" },
+    { "SUBMIT_SEND_RESCHEDULE", "false" },
     { "SUBMIT_SKIP_FILECHECKS", "true" },
     { "WARN_ON_UNUSED_SUBMIT_FILE_MACROS", "true" },
 };

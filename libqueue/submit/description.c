@@ -59,6 +59,13 @@ bool lq_site_since(const lq_site *site, int major, int minor)
     return !site->version || lq_release_of(site->version) >= LQ_RELEASE(major, minor);
 }
 
+int lq_site_setting(const lq_site *site, const char *name, bool *value, lq_error *err)
+{
+    if (!lq_site_since(site, 25, 14) && lq_config_is_default(site->config, name))
+        return 0;
+    return lq_config_bool(site->config, name, value, err);
+}
+
 static int compute_setting(lq_macros *macros, lq_macro *macro, lq_error *err)
 {
     const char *value;

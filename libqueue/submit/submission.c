@@ -142,11 +142,11 @@ static int add_batch(lq_submission *submission, lq_str arguments, lq_place place
 static int check_rest(lq_submission *submission, lq_lines *lines, lq_error *err)
 {
     lq_config *config = submission->site->config;
-    bool prevented = lq_site_since(submission->site, 25, 14), allowed = true;
+    bool prevented = false, allowed = true;
     lq_place place;
     lq_str line;
 
-    if (lq_config_bool(config, "SUBMIT_PREVENT_MULTI_QUEUE", &prevented, err) < 0 ||
+    if (lq_site_setting(submission->site, "SUBMIT_PREVENT_MULTI_QUEUE", &prevented, err) < 0 ||
         lq_config_bool(config, "SUBMIT_ALLOW_MULTIPLE_QUEUE_STATEMENTS", &allowed, err) < 0)
         return -1;
     if ((allowed && !prevented && !submission->size.factory) || !lq_lines_next(lines, &line, &place))

@@ -39,6 +39,8 @@ void lq_submission_free(lq_submission *submission);
 bool lq_is_queue_statement(lq_str line);
 /* Whether the site runs this release of HTCondor or a later one. */
 bool lq_site_since(const lq_site *site, int major, int minor);
+/* As lq_config_bool, for a default that came with HTCondor 25.14: before that, *value is the default. */
+int lq_site_setting(const lq_site *site, const char *name, bool *value, lq_error *err);
 
 typedef struct {
     bool one_by_one;  /* make every job, even of a factory */
