@@ -1,4 +1,4 @@
-# Targets: all, install, uninstall, dist, deb, clean, test, lint, format, demo, bench.
+# Targets: all, install, uninstall, dist, deb, clean, test, lint, format, demo, bench, fuzz.
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 MANDIR ?= $(PREFIX)/share/man
@@ -16,6 +16,8 @@ ALL_PACKAGES := $(PACKAGES) libssl krb5 libcurl readline
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wno-missing-field-initializers -Wimplicit-fallthrough
 SANITIZERS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+# Clang, unlike GCC, objects to NULL + 0, which is the end of each empty list.
+FUZZ_FLAGS := $(SANITIZERS) -fno-sanitize=pointer-overflow -fsanitize=fuzzer-no-link
 
 # Commands see the public headers only.
 INCLUDES = -Ilibqueue/include $(if $(filter cmd/%,$<),-Icmd,-Ilibqueue -Icmd -Itests)
@@ -25,7 +27,7 @@ PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := \
 	$$(patsubst -I%,-isystem %,$$(shell $(PKG_CONFIG) --cflags-only-I $(ALL_PACKAGES))))$(PACKAGE_CFLAGS)
 LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -ldl -pthread
 COMPILE_FLAGS = -std=gnu11 $(WARNINGS) $(DEFINES) $(INCLUDES) $(PACKAGE_CFLAGS) $(CPPFLAGS)
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(LIBS) $(LDLIBS)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBS) $(LDLIBS)
 
 COMMANDS := $(patsubst cmd/%/main.c,%,$(wildcard cmd/*/main.c))
 PROGRAMS := $(COMMANDS:%=$(BUILD)/bin/$(PROGRAM_PREFIX)%)
@@ -39,7 +41,7 @@ SCRIPTS = $(shell grep -rlE '^.!/usr/bin/env (bash|bats)|^. shellcheck shell=' .
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 
-.PHONY: all install uninstall dist deb clean test test-programs sanitized lint lint-c lint-texts format demo bench FORCE
+.PHONY: all install uninstall dist deb clean test test-programs sanitized lint lint-c lint-texts format demo bench fuzz FORCE
 .SECONDARY:
 
 all: $(PROGRAMS) $(PAGES) $(COMPLETIONS)
@@ -71,6 +73,13 @@ $(UNIT_TESTS): LDLIBS += -lcmocka
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libsupport.a $(BUILD)/libcommands.a $(BUILD)/libqueue.a
 	@mkdir -p $(@D)
 	$(LINK)
+
+# The fuzz targets run under libFuzzer, and in a unit test that replays their inputs.
+FUZZ_OBJECTS := $(filter-out %/main.o,$(call objects,tests/fuzz/*.c))
+WRAPS = $(shell sed -n 's/^WRAP.[^,]*, \([a-z_]*\),.*/\1/p' tests/fuzz/sandbox.c)
+$(BUILD)/tests/fuzz/main: private LDFLAGS += -fsanitize=fuzzer
+$(BUILD)/tests/fuzz/main $(BUILD)/tests/unit/fuzz: $(FUZZ_OBJECTS)
+$(BUILD)/tests/fuzz/main $(BUILD)/tests/unit/fuzz: private LDFLAGS += $(WRAPS:%=-Wl,--wrap=%)
 
 # Pages and scripts write @qedit@ for a program's name, and @COMMANDS@ for all of them.
 $(PAGES) $(COMPLETIONS): $(BUILD)/%: % $(BUILD)/flags $(COMMANDS:%=cmd/%/main.c)
@@ -127,6 +136,12 @@ bench:
 	tests/install-packages bench
 	$(MAKE) -s $(JOBS) PROGRAM_PREFIX= all $(TEST_TOOLS)
 	tests/bench/run $(BUILD)
+
+fuzz:
+	tests/install-packages fuzz
+	$(MAKE) -s $(JOBS) CC=clang BUILD=$(BUILD)/fuzz CFLAGS='$(FUZZ_FLAGS)' \
+		$(BUILD)/fuzz/tests/fuzz/main
+	tests/fuzz/run $(BUILD)/fuzz $(FUZZ_TARGETS)
 
 lint:
 	tests/install-packages lint
