@@ -45,7 +45,21 @@ static void signed_line(layout *l, bool is_new, const char *text)
     lq_buf_char(l->out, '\n');
 }
 
-/* Cut two chains of && down to the stretch in which they differ, with dots for what they share. */
+/* A formula that holds the old value whole shows it as dots. */
+static bool abridge_wrapped(lq_buf *before, lq_buf *after)
+{
+    char *inside = before->len > LONGEST_PAIR ? strstr(lq_buf_cstr(after), lq_buf_cstr(before)) : NULL;
+
+    if (!inside)
+        return false;
+    memmove(inside + 3, inside + before->len, strlen(inside + before->len));
+    memset(inside, '.', 3);
+    after->len -= before->len - 3;
+    before->len = 0;
+    return true;
+}
+
+/* Cut two chains of && down to the stretch in which they differ, which may be nothing for one of them. */
 static void abridge(lq_buf *a, lq_buf *b)
 {
     static const char joint[] = " && ";
@@ -61,11 +75,10 @@ static void abridge(lq_buf *a, lq_buf *b)
             tail = i;
     for (lq_buf *text = a; text; text = text == a ? b : NULL) {
         lq_buf brief = { .failed = text->failed };
-        bool is_empty = head + tail >= text->len;
 
-        lq_buf_text(&brief, head > 0 ? "... && " : "");
-        lq_buf_add(&brief, text->data + head, is_empty ? 0 : text->len - head - tail);
-        lq_buf_text(&brief, tail == 0 ? "" : is_empty ? "..." : " && ...");
+        if (head + tail < text->len)
+            lq_buf_printf(&brief, "%s%.*s%s", head > 0 ? "... && " : "", (int)(text->len - head - tail),
+                          text->data + head, tail > 0 ? " && ..." : "");
         lq_buf_free(text);
         *text = brief;
     }
@@ -91,9 +104,12 @@ static void value_lines(layout *l, const lq_change *change)
         paint(l, true, "", lq_buf_cstr(&after));
         lq_buf_char(l->out, '\n');
     } else {
-        abridge(&before, &after);
-        signed_line(l, false, lq_buf_cstr(&before));
-        signed_line(l, true, lq_buf_cstr(&after));
+        if (!abridge_wrapped(&before, &after))
+            abridge(&before, &after);
+        if (before.len > 0)
+            signed_line(l, false, lq_buf_cstr(&before));
+        if (after.len > 0)
+            signed_line(l, true, lq_buf_cstr(&after));
     }
     l->out->failed |= before.failed || after.failed;
     lq_buf_free(&before);

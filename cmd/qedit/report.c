@@ -124,7 +124,7 @@ static void add_heading(lq_buf *out, const struct work *work, const lq_ids *ids,
     if (work->request->dry_run && qedit_print_owners(&owners, work->plan, ids) > 0)
         lq_buf_printf(out, " (%" PRIu64 " job%s of %s)", jobs, jobs == 1 ? "" : "s", lq_buf_cstr(&owners));
     else if (ids->count > 1)
-        lq_buf_printf(out, " (%" PRIu64 " jobs)", jobs);
+        lq_buf_printf(out, " (%" PRIu64 " job%s)", jobs, jobs == 1 ? "" : "s");
     if (jobs < lq_ids_size(ids))
         lq_buf_text(out, jobs > 0 ? " and jobs to come" : ", jobs to come");
     lq_buf_free(&owners);
@@ -217,7 +217,7 @@ int qedit_preview(struct work *work, lq_error *err)
 int qedit_report(struct work *work, lq_error *err)
 {
     const struct request *request = work->request;
-    bool all = request->verbose || request->dry_run, diff = all || work->cli->terminal;
+    bool all = request->verbose || request->dry_run, diff = all || work->cli->terminal || request->from;
     lq_buf out = { 0 };
     struct fits fits = { 0 };
     int rc = qedit_count_slots(work, &fits, err);

@@ -347,6 +347,7 @@ void qedit_request_free(struct request *request)
 void qedit_print_command(lq_buf *out, const struct request *request, bool fixed)
 {
     const char *name = request->edit.fix.name, *text = request->edit.fix.text;
+    char op = request->edit.fix.op;
 
     lq_buf_text(out, HTQ_PROGRAM_PREFIX "qedit");
     for (size_t i = 0; request->words[i]; i++) {
@@ -357,7 +358,10 @@ void qedit_print_command(lq_buf *out, const struct request *request, bool fixed)
 
         bool is_pair = !strchr(request->words[i], '=');
 
-        lq_buf_printf(out, " %s%c", name, is_pair ? ' ' : '=');
+        lq_buf_printf(out, " %s", name);
+        if (op)
+            lq_buf_printf(out, op == '*' ? "\\%c" : "%c", op);
+        lq_buf_char(out, is_pair && !op ? ' ' : '=');
         cli_quote(out, lq_str_of(text));
         i += is_pair;
     }

@@ -55,8 +55,9 @@ int lq_edit_names(const lq_edit *edit, lq_names *names, lq_error *err)
     return lq_recipes_names(edit->own, names, err) < 0 ? -1 : lq_keyword_inputs(edit, NULL, names, err);
 }
 
-void lq_edit_suggest(lq_edit *edit, const lq_assignment *assignment, const char *name, lq_str text)
+void lq_edit_suggest(lq_edit *edit, const lq_assignment *assignment, const char *name, char op, lq_str text)
 {
+    edit->fix.op = op;
     edit->fix.origin = assignment->origin;
     edit->fix.text = lq_arena_text(lq_store_arena(edit->store), text);
     edit->fix.name = edit->fix.text ? name : NULL;

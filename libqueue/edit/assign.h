@@ -12,7 +12,7 @@ lq_assignment *lq_assignments_find(const lq_assignments *list, const lq_name *na
 /* Every attribute that the edit may set by name. */
 int lq_edit_names(const lq_edit *edit, lq_names *names, lq_error *err);
 /* Note what was probably meant. `text` is copied. */
-void lq_edit_suggest(lq_edit *edit, const lq_assignment *assignment, const char *name, lq_str text);
+void lq_edit_suggest(lq_edit *edit, const lq_assignment *assignment, const char *name, char op, lq_str text);
 
 /* Take a keyword for an attribute if any of these jobs has one of that very name; note their requests. */
 int lq_edit_resolve(lq_edit *edit, const lq_ads *jobs, lq_error *err);

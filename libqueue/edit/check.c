@@ -78,14 +78,14 @@ void lq_suggest_quotes(lq_edit *edit, const lq_assignment *wish)
         return;
     lq_expr_print_string(&quoted, wish->text);
     if (!quoted.failed)
-        lq_edit_suggest(edit, wish, wish->name->text, lq_buf_view(&quoted));
+        lq_edit_suggest(edit, wish, wish->name->text, 0, lq_buf_view(&quoted));
     lq_buf_free(&quoted);
 }
 
 static void suggest_name(lq_edit *edit, const lq_assignment *wish, const char *name)
 {
-    if (!wish->op && wish->text.ptr)
-        lq_edit_suggest(edit, wish, name, wish->text);
+    if (wish->text.ptr)
+        lq_edit_suggest(edit, wish, name, wish->op, wish->text);
 }
 
 static int hint_keyword(lq_draft *draft, const lq_name *word, lq_error *err)
@@ -168,9 +168,9 @@ static void suggest_value(lq_edit *edit, const lq_assignment *wish, value_kind k
     else if (wish->relative)
         return;
     else if (expr && (kind == CONDITION || lq_expr_unwrap(expr)->kind != LQ_EXPR_REF))
-        lq_edit_suggest(edit, wish, wish->name->text, inside);
+        lq_edit_suggest(edit, wish, wish->name->text, 0, inside);
     else if (kind != INTEGER && wish->text.ptr[0] == '-')
-        lq_edit_suggest(edit, wish, wish->name->text, lq_str_from(wish->text, 1));
+        lq_edit_suggest(edit, wish, wish->name->text, '-', lq_str_from(wish->text, 1));
 }
 
 static int check_type(lq_draft *draft, const lq_assignment *wish, const lq_expr *expr, lq_error *err)

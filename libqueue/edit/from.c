@@ -15,6 +15,7 @@ typedef struct {
     const lq_ad *const *jobs;
     size_t count;
     const lq_ad *submitted; /* the cluster's ad, which transforms leave as submit wrote it */
+    const lq_ad *sibling;   /* the first selected job, if that is of another cluster */
     lq_ads wanted;          /* by proc */
     lq_names spared;
     lq_texts *notes;
@@ -180,6 +181,7 @@ static int check_fit(const comparison *c, lq_error *err)
 {
     const lq_ad *first = c->jobs[0], *last = c->jobs[c->count - 1];
     lq_job_id id = { 0 };
+    int64_t total;
 
     if (c->wanted.count > 0 && lq_ad_job_id(c->wanted.items[c->wanted.count - 1], &id) && id.cluster != c->id)
         return lq_fail(err, LQ_E_INPUT, "%s makes several clusters; keep the part that made cluster %d",
@@ -189,6 +191,25 @@ static int check_fit(const comparison *c, lq_error *err)
                        c->wanted.count, c->wanted.count == 1 ? "" : "s", c->id, proc_of(last));
     if (c->edit->force)
         return 0;
+    if (lq_attr_int(lq_ad_find(c->submitted, "TotalSubmitProcs"), &total) && (size_t)total != c->wanted.count)
+        return lq_fail(
+            err, LQ_E_INPUT,
+            "%s gives %zu jobs, but cluster %d was submitted with %lld, so they may not line up; add "
+            "-force to match them by number",
+            c->path, c->wanted.count, c->id, (long long)total);
+    if (lq_ad_find(first, "StageInStart") || lq_ad_find(first, "SUBMIT_Iwd"))
+        return lq_fail(
+            err, LQ_E_INPUT,
+            "cluster %d was spooled, which changed its files and when it leaves the queue; edit the "
+            "attributes by name",
+            c->id);
+    if (c->sibling &&
+        !(lq_same_value(lq_ad_find(first, "Cmd"), lq_ad_find(c->sibling, "Cmd")) &&
+          lq_same_value(lq_ad_find(first, "JobSubmitFile"), lq_ad_find(c->sibling, "JobSubmitFile"))))
+        return lq_fail(err, LQ_E_INPUT,
+                       "cluster %d came from another submit file or program than the first that is selected; "
+                       "name the clusters of %s, or add -force",
+                       c->id, c->path);
     if (lq_ad_find(first, "DAGManJobId"))
         return lq_fail(
             err, LQ_E_INPUT,
@@ -253,6 +274,7 @@ int lq_edit_from(lq_edit *edit, const char *path, const lq_ads *jobs, const lq_a
                          .id = id,
                          .jobs = jobs->items + first,
                          .count = end - first,
+                         .sibling = first > 0 ? jobs->items[0] : NULL,
                          .notes = notes };
 
         if (compare_cluster(

@@ -48,7 +48,7 @@ static int keep(review *r, const lq_entry *old, const lq_ad *ad, lq_job_id id, l
     lq_entry entry = { id, ad, old ? old->group : NULL, false };
 
     /* Where jobs were not checked for what they inherit, any change to their cluster may matter. */
-    bool may_agree = changed && !(r->plan->lender && id.proc == LQ_CLUSTER_AD);
+    bool may_agree = changed && old->group && !(r->plan->lender && id.proc == LQ_CLUSTER_AD);
 
     if (id.proc == LQ_CLUSTER_AD)
         r->cluster = r->entries.count + 1;

@@ -124,10 +124,12 @@ static int explain(rewrite *r, lq_error *err)
 
         lq_expr_print(&text, expr, LQ_SYNTAX_OLD);
         if (!is_among(&own, expr))
-            lq_view_note(r->view,
-                         is_among(&all, expr) ? "%s stays: it is a clause of the site's or of submit's"
-                                              : "Requirements has no clause %s",
-                         lq_buf_cstr(&text));
+            lq_view_note(
+                r->view,
+                is_among(&all, expr)
+                    ? "%s stays: it is outside the first operand, which alone is taken for the user's"
+                    : "Requirements has no clause %s",
+                lq_buf_cstr(&text));
     }
     if (r->head && derived->dropped.count + derived->added.count > 0 &&
         (!r->block.chain || lq_block_author(&r->block, 0) == LQ_BY_USER_OR_SITE))

@@ -129,7 +129,7 @@ Err err|Err '"err"'
 Out results|Out '"results"'
 JobBatchName 7|JobBatchName '"7"'
 JobPrio '"5"'|JobPrio 5
-RequestCpus -2|RequestCpus 2
+RequestMemory -512|RequestMemory-=512
 PeriodicHold '"NumJobStarts > 2"'|PeriodicHold 'NumJobStarts > 2'
 Args '"c"'|Arguments '"c"'
 END

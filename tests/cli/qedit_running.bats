@@ -62,7 +62,7 @@ assert_runs() {
 
 @test "-dry-run counts the slots that fit before and after" {
     id=$(job 'request_gpus = 1' 'hold = true' 'queue 2')
-    wait_until bash -c '[[ $(condor_status -af Name) ]]'
+    wait_until bash -c 'condor_status -af Name | grep -q .'
     run -0 qedit "$id" request_gpus=0 -dry-run
     assert_line --regexp '^  Slots that fit: 0 -> 1 of [0-9]+ \(free now: 0 -> 1\)$'
     condor_q -allusers "$id" -long >jobs.ads

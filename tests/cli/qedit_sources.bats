@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Edits that come from clauses, a submit file, the jobs themselves, per-job ads or an editor.
-# shellcheck disable=SC2016,SC2154 # quoted text is meant literally; `run` sets $stderr
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # quoted text is meant literally; `run` sets $stderr
 
 load helpers
 load qedit
@@ -41,7 +41,7 @@ END
 @test "-unrequire takes only the user's own clauses" {
     id=$(_CONDOR_APPEND_REQUIREMENTS=Site job 'requirements = A && (B && C)' '+Transform = true')
     for clause in Site TARGET.SiteOk 'TARGET.Memory >= RequestMemory'; do
-        refused 3 "stays: it is a clause of the site's or of submit's" "$id" -unrequire "$clause"
+        refused 3 "stays: it is outside the first operand" "$id" -unrequire "$clause"
     done
     refused 3 'Requirements has no clause D' "$id" -unrequire D
     run -0 --separate-stderr qedit "$id" -unrequire b
@@ -121,6 +121,12 @@ END
     (cd elsewhere && refused 2 'Run this where the jobs were submitted' "$id" -from ../job.sub)
     write_file queue
     refused 2 "says nothing about job $id.1" "$id" -from job.sub
+    write_file 'queue 3'
+    refused 2 'may not line up' "$id" -from job.sub
+    write_file 'queue 2'
+    refused 2 'came from another submit file or program' "$id" "$(job 'executable = /bin/false' 'queue 2')" -from job.sub
+    refused 2 'was spooled' "$(as_user1 condor_submit -terse -spool job.sub | cut -d . -f 1)" -from job.sub
+    write_file queue
     refused 2 'a node of a DAG' "$(job '+DAGManJobId = 1')" -from job.sub
 }
 

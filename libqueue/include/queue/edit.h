@@ -45,6 +45,7 @@ typedef struct {
     struct {
         size_t origin;
         const char *name, *text;
+        char op;
     } fix;
 
     /* The rest is the library's to change. */
