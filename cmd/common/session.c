@@ -5,7 +5,8 @@
 #include "queue/clock.h"
 #include "queue/pool.h"
 
-enum { KEPT_SCHEDDS = 16 };
+/* A schedd keeps its small replies for as long as it lives, so it is replaced now and then. */
+enum { COMMANDS_PER_SCHEDD = 250 };
 
 struct known_schedd {
     lq_buf key; /* the name and the pool */
@@ -121,7 +122,7 @@ static void forget_schedds(struct session *session)
 
 void session_next_command(struct session *session)
 {
-    if (session->schedds.count > KEPT_SCHEDDS)
+    if (++session->commands % COMMANDS_PER_SCHEDD == 0)
         forget_schedds(session);
     session->output_closed = session->took_selection = false;
     session->started_ms = lq_now_ms();

@@ -11,6 +11,7 @@ struct session {
         struct known_schedd *items;
         size_t count, cap;
     } schedds;
+    unsigned commands;          /* so far */
     char *name, *pool;          /* of the schedd that `use` chose; NULL for the usual one */
     struct selection selection; /* what `select` chose */
 
