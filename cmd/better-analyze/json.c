@@ -50,11 +50,6 @@ static void draft(struct ba_page *page, const char *name)
     page->draft.len = 0;
 }
 
-static const char *name_of(const struct ba_case *c, size_t slot)
-{
-    return ba_slot_name(lq_matcher_slot(c->matcher, slot));
-}
-
 static void print_slots(lq_buf *out, const lq_analysis *a)
 {
     raw(out, "slots", "{");
@@ -119,7 +114,7 @@ static void print_suggestions(struct ba_report *r, const struct ba_case *c)
 static void print_candidate(lq_buf *out, const struct ba_case *c, const lq_candidate *candidate)
 {
     raw(out, NULL, "{");
-    string(out, "name", name_of(c, candidate->slot));
+    string(out, "name", ba_name_of(c, candidate->slot));
     for (lq_rank_key k = LQ_PRE_JOB_RANK; k < LQ_RANK_KEYS; k++) {
         key(out, rank_keys[k]);
         if (isfinite(candidate->keys[k]))
@@ -137,7 +132,7 @@ static void print_rank(struct ba_report *r, const struct ba_case *c)
     size_t places = c->on_schedd ? 0 : ranking->count;
 
     raw(out, "rank", "{");
-    string(out, "best", places > 0 ? name_of(c, ranking->best[0].slot) : NULL);
+    string(out, "best", places > 0 ? ba_name_of(c, ranking->best[0].slot) : NULL);
     string(out, "decided_by", places > 0 ? rank_keys[ranking->decided_by] : NULL);
     flag(out, "job_rank_overruled", ranking->overruled);
     flag(out, "when_empty", ranking->when_empty);
@@ -149,7 +144,7 @@ static void print_rank(struct ba_report *r, const struct ba_case *c)
     raw(out, "forecast", "[");
     for (size_t i = 0; i < c->forecast->count; i++) {
         raw(out, NULL, "{");
-        string(out, "name", name_of(c, c->forecast->items[i].slot));
+        string(out, "name", ba_name_of(c, c->forecast->items[i].slot));
         count(out, "jobs", c->forecast->items[i].jobs);
         lq_buf_char(out, '}');
     }
@@ -167,7 +162,7 @@ static void print_by_slot(struct ba_page *page, const struct ba_case *c)
         lq_fit fit = lq_slot_fit(c->matcher, a, i);
 
         raw(out, NULL, "{");
-        string(out, "name", name_of(c, i));
+        string(out, "name", ba_name_of(c, i));
         string(out, "fits", fits[fit]);
         raw(out, "fails", "[");
         for (size_t k = 0; k < a->criteria.count; k++)
@@ -197,6 +192,9 @@ static void print_group(struct ba_report *r, const struct ba_case *c)
     draft(page, "reason");
     print_slots(out, a);
     flag(out, "stale_requirements", a->stale);
+    ba_rank_note(&page->draft, r, c, false);
+    if (page->draft.len > 0)
+        draft(page, "rank_warning");
     print_suggestions(r, c);
     if (r->request->rank)
         print_rank(r, c);

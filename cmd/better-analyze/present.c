@@ -21,7 +21,7 @@ int ba_open_case(struct ba_report *r, size_t group, bool in_depth, struct ba_cas
     if (lq_find_fixes(c->matcher, &c->analysis, &c->fixes, r->err) < 0)
         return -1;
     if (!r->request->rank &&
-        (r->request->json || c->on_schedd || !(r->request->unqueued || lq_has_rank(job))))
+        (c->analysis.verdict >= LQ_GRID || c->on_schedd || !(r->request->unqueued || lq_has_rank(job))))
         return 0;
     return lq_rank(c->matcher, &c->analysis, r->request->verbose ? VERBOSE_PLACES : PLACES, &c->ranking,
                    r->err);
@@ -50,7 +50,7 @@ static int order_groups(struct ba_report *r)
         const lq_job_group *group = &s->groups.items[i];
         lq_analysis analysis;
 
-        if (lq_analyze(ba_matcher_for(s, group->ad), group->ad, &analysis, r->err) < 0)
+        if (ba_glance(s, i, &analysis) < 0)
             return -1;
         r->entries[i] = (struct ba_entry){ i, group->count, analysis.verdict, analysis.outlook };
     }

@@ -7,47 +7,37 @@ enum { KEY_WIDTH = 14, USUAL_PLACEMENTS = 6 };
 
 static const char *const key_names[] = { "pre-job rank", "job's Rank", "post-job rank" };
 
-static const char *name_of(const struct ba_case *c, size_t slot)
+void ba_rank_note(lq_buf *out, const struct ba_report *r, const struct ba_case *c, bool brief)
 {
-    return ba_slot_name(lq_matcher_slot(c->matcher, slot));
-}
-
-static const char *rank_text(const struct ba_case *c)
-{
-    return lq_attr_text(lq_ad_find(c->analysis.job, "Rank")).ptr;
-}
-
-void ba_print_rank_notes(struct ba_report *r, const struct ba_case *c, bool brief)
-{
-    size_t indent = brief ? 2 : 0;
     const lq_ranking *ranking = &c->ranking;
     const lq_candidate *best = ranking->best, *favourite = &ranking->favourite;
+    bool ignored =
+        ranking->count > 0 && r->study->negotiation.ignores_job_ranks && lq_has_rank(c->analysis.job);
 
+    if (!ranking->slip.name && !ignored && !ranking->overruled)
+        return;
+    lq_buf_printf(out, "Rank = %.100s %s: ", lq_attr_text(lq_ad_find(c->analysis.job, "Rank")).ptr,
+                  ranking->slip.name ? "does not work" : "gets no say");
     if (ranking->slip.name) {
-        lq_buf_printf(&r->page.draft, "Rank = %.100s does not work: ", rank_text(c));
-        ba_slip(&r->page.draft, &ranking->slip);
-        ba_say(&r->page, indent, "%s", ranking->slip.meant && !ranking->slip.device_property ? "" : ".");
-    } else if (ranking->count > 0 && r->study->negotiation.ignores_job_ranks &&
-               lq_has_rank(c->analysis.job)) {
-        ba_say(&r->page, indent, "Rank = %.100s gets no say: NEGOTIATOR_IGNORE_JOB_RANKS is on.",
-               rank_text(c));
-    } else if (ranking->overruled && brief) {
-        ba_say(&r->page, indent, "Rank = %.100s gets no say: the pre-job rank decides.", rank_text(c));
-    } else if (ranking->overruled) {
-        ba_say(&r->page, indent,
-               "Rank = %.100s gets no say: the %spre-job rank decides for %s (%.10g, Rank %.10g) over %s "
-               "(%.10g, "
-               "Rank %.10g). Only the pool's administrator can change that.",
-               rank_text(c), r->study->assumed && !r->request->pre_job_rank ? "assumed " : "",
-               name_of(c, best->slot), best->keys[LQ_PRE_JOB_RANK], best->keys[LQ_JOB_RANK],
-               name_of(c, favourite->slot), favourite->keys[LQ_PRE_JOB_RANK], favourite->keys[LQ_JOB_RANK]);
+        ba_slip(out, &ranking->slip);
+        lq_buf_text(out, ranking->slip.meant && !ranking->slip.device_property ? "" : ".");
+    } else if (ignored || brief) {
+        lq_buf_text(out, ignored ? "NEGOTIATOR_IGNORE_JOB_RANKS is on." : "the pre-job rank decides.");
+    } else {
+        lq_buf_printf(
+            out,
+            "the %spre-job rank decides for %s (pre-job %.10g, Rank %.10g) over %s (pre-job %.10g, Rank "
+            "%.10g). To keep off a slot, exclude it in Requirements.",
+            r->study->assumed && !r->request->pre_job_rank ? "assumed " : "", ba_name_of(c, best->slot),
+            best->keys[LQ_PRE_JOB_RANK], best->keys[LQ_JOB_RANK], ba_name_of(c, favourite->slot),
+            favourite->keys[LQ_PRE_JOB_RANK], favourite->keys[LQ_JOB_RANK]);
     }
 }
 
 static void print_candidate(struct ba_page *page, const struct ba_case *c, const lq_candidate *candidate)
 {
     ba_put(page, page->width - (size_t)LQ_RANK_KEYS * KEY_WIDTH, "%c %s",
-           candidate == c->ranking.best ? '>' : ' ', name_of(c, candidate->slot));
+           candidate == c->ranking.best ? '>' : ' ', ba_name_of(c, candidate->slot));
     for (lq_rank_key key = LQ_PRE_JOB_RANK; key < LQ_RANK_KEYS; key++) {
         if (candidate->keys[key] == -INFINITY)
             lq_buf_printf(&page->draft, "%*s", KEY_WIDTH, "undefined");
@@ -127,7 +117,7 @@ static void print_forecast(struct ba_report *r, const struct ba_case *c)
            c->group->count, ba_plural(c->group->count),
            depth_first ? "filling each slot in turn" : "matching each slot once", shown > 0 ? ":" : ".");
     for (size_t i = 0; i < shown; i++)
-        ba_say(&r->page, 2, "%zu on %s", forecast->items[i].jobs, name_of(c, forecast->items[i].slot));
+        ba_say(&r->page, 2, "%zu on %s", forecast->items[i].jobs, ba_name_of(c, forecast->items[i].slot));
     if (shown < forecast->count)
         ba_say(&r->page, 2, "and the rest on %zu more slot%s", forecast->count - shown,
                ba_plural(forecast->count - shown));

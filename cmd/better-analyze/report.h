@@ -32,6 +32,11 @@ struct ba_case {
     const lq_forecast *forecast; /* or NULL */
 };
 
+static inline const char *ba_name_of(const struct ba_case *c, size_t slot)
+{
+    return ba_slot_name(lq_matcher_slot(c->matcher, slot));
+}
+
 /* present.c: print the report that the request asks for. */
 int ba_present(struct ba_study *study);
 /* Without `in_depth`, there are no fixes and no ranking. */
@@ -77,7 +82,8 @@ void ba_print_release(struct ba_report *report, const struct ba_case *c);
 int ba_print_evidence(struct ba_report *report, const struct ba_case *c, size_t rows, size_t notes);
 
 /* ranking.c */
-void ba_print_rank_notes(struct ba_report *report, const struct ba_case *c, bool brief);
+/* Nothing unless the job's Rank is of no use. */
+void ba_rank_note(lq_buf *out, const struct ba_report *report, const struct ba_case *c, bool brief);
 void ba_print_ranking(struct ba_report *report, const struct ba_case *c);
 
 /* text.c */

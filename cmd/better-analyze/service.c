@@ -2,13 +2,6 @@
 
 #include "better-analyze/report.h"
 
-static int analyze_group(struct ba_study *s, size_t group, lq_analysis *analysis)
-{
-    const lq_ad *job = s->groups.items[group].ad;
-
-    return lq_analyze(ba_matcher_for(s, job), job, analysis, s->err);
-}
-
 int analyze_counts(struct cli *cli, const struct slot_source *source, const lq_ads *jobs,
                    struct slot_counts *counts, lq_error *err)
 {
@@ -17,9 +10,10 @@ int analyze_counts(struct cli *cli, const struct slot_source *source, const lq_a
     int rc = ba_gather(&s);
 
     for (size_t i = 0; rc == 0 && i < jobs->count; i++) {
+        const lq_ad *job = jobs->items[i];
         lq_analysis a;
 
-        if ((rc = analyze_group(&s, s.groups.group_of[i], &a)) == 0)
+        if ((rc = lq_analyze(ba_matcher_for(&s, job), job, &a, err)) == 0)
             counts[i] = (struct slot_counts){ a.total, a.fit_now, a.fit_when_empty };
     }
     ba_study_free(&s);
@@ -37,7 +31,7 @@ int analyze_unqueued(struct cli *cli, const struct slot_source *source, const lq
     for (size_t i = 0; rc == 0 && i < s.groups.count; i++) {
         lq_analysis a;
 
-        if ((rc = analyze_group(&s, i, &a)) == 0 && a.outlook == LQ_NEVER)
+        if ((rc = ba_glance(&s, i, &a)) == 0 && a.outlook == LQ_NEVER)
             *never += s.groups.items[i].count;
     }
     ba_study_free(&s);
@@ -55,8 +49,8 @@ int analyze_unmatchable(struct cli *cli, const struct slot_source *source, const
         const lq_ids *group = &s.groups.items[i].ids;
         lq_analysis a;
 
-        rc = analyze_group(&s, i, &a);
-        for (size_t k = 0; rc == 0 && a.verdict <= LQ_HELD && a.outlook == LQ_NEVER && k < group->count; k++)
+        rc = ba_glance(&s, i, &a);
+        for (size_t k = 0; rc == 0 && a.outlook == LQ_NEVER && k < group->count; k++)
             rc = lq_ids_add(ids, group->items[k], err);
     }
     ba_study_free(&s);

@@ -294,6 +294,17 @@ lq_matcher *ba_matcher_for(const struct ba_study *s, const lq_ad *job)
     return s->on_schedd && lq_runs_on_schedd(job) ? s->on_schedd : s->matcher;
 }
 
+int ba_glance(const struct ba_study *s, size_t group, lq_analysis *analysis)
+{
+    const lq_ad *job = s->groups.items[group].ad;
+    lq_verdict verdict;
+
+    if (!lq_verdict_by_status(job, &verdict) || verdict == LQ_HELD)
+        return lq_analyze(ba_matcher_for(s, job), job, analysis, s->err);
+    *analysis = (lq_analysis){ .job = job, .verdict = verdict, .outlook = verdict };
+    return 0;
+}
+
 void ba_study_free(struct ba_study *s)
 {
     lq_matcher_free(s->matcher);

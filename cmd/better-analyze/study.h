@@ -34,6 +34,8 @@ int ba_gather(struct ba_study *study);
 int ba_gather_more(struct ba_study *study);
 void ba_study_free(struct ba_study *study);
 lq_matcher *ba_matcher_for(const struct ba_study *study, const lq_ad *job);
+/* A job that is past matching gets only its verdict, since running jobs are many and all differ. */
+int ba_glance(const struct ba_study *study, size_t group, lq_analysis *analysis);
 const char *ba_slot_name(const lq_ad *slot);
 
 /* Ask the collector. `names` are split by spaces. */

@@ -26,11 +26,11 @@ static void print_remarks(struct ba_report *r, const struct ba_case *c)
     lq_str refusal;
 
     ba_print_stale(r, c, 0);
-    ba_print_rank_notes(r, c, false);
+    ba_rank_note(&r->page.draft, r, c, false);
+    ba_paragraph(&r->page, 0, BA_PLAIN);
     if (r->request->unqueued && c->ranking.count > 0)
         ba_say(&r->page, 0, "The negotiator's first choice%s is %s.",
-               c->ranking.when_empty ? " of empty slots" : "",
-               ba_slot_name(lq_matcher_slot(c->matcher, c->ranking.best[0].slot)));
+               c->ranking.when_empty ? " of empty slots" : "", ba_name_of(c, c->ranking.best[0].slot));
     if (a->verdict != LQ_CAN_RUN || c->on_schedd || r->request->unqueued || r->request->rank)
         return;
     /* Shares and quotas show in no ad, but the negotiator leaves word of them. */
@@ -160,7 +160,8 @@ static int print_entry(struct ba_report *r, size_t group)
         print_outlook(r, &c, 2);
     ba_print_stale(r, &c, 2);
     if (c.analysis.verdict < LQ_GRID)
-        ba_print_rank_notes(r, &c, true);
+        ba_rank_note(&r->page.draft, r, &c, true);
+    ba_paragraph(&r->page, 2, BA_PLAIN);
     ba_print_fixes(r, &c, 2, c.group->ids.count <= LONGEST_PASTE);
     return 0;
 }

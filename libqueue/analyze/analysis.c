@@ -254,12 +254,22 @@ static lq_verdict outlook_of(lq_obstacle obstacle)
     return obstacle >= LQ_NOT_OFFERED || obstacle == LQ_LIMIT_TOO_LOW ? LQ_NEVER : LQ_MUST_WAIT;
 }
 
+bool lq_verdict_by_status(const lq_ad *job, lq_verdict *verdict)
+{
+    int64_t status = 0;
+
+    if (!lq_attr_int(lq_ad_find(job, "JobStatus"), &status) || status <= 1 ||
+        status >= (int64_t)LQ_COUNT(statuses))
+        return false;
+    *verdict = statuses[status];
+    return true;
+}
+
 void lq_judge(lq_matcher *m, const lq_ad *job, lq_analysis *a)
 {
-    int64_t status = 0, universe = 0;
+    int64_t universe = 0;
 
     *a = (lq_analysis){ .job = job, .outlook = LQ_GRID, .fits = m->none, .used = NAN, .had = NAN };
-    lq_attr_int(lq_get(m, job, LQ_A_STATUS), &status);
     lq_attr_int(lq_get(m, job, LQ_A_UNIVERSE), &universe);
     if (universe != GRID_UNIVERSE) {
         add_jobs_criteria(m, a);
@@ -273,7 +283,8 @@ void lq_judge(lq_matcher *m, const lq_ad *job, lq_analysis *a)
         a->obstacle = find_obstacle(m, a);
         a->outlook = outlook_of(a->obstacle);
     }
-    a->verdict = status > 1 && status < (int64_t)LQ_COUNT(statuses) ? statuses[status] : a->outlook;
+    if (!lq_verdict_by_status(job, &a->verdict))
+        a->verdict = a->outlook;
 }
 
 int lq_analyze(lq_matcher *m, const lq_ad *job, lq_analysis *analysis, lq_error *err)

@@ -171,9 +171,11 @@ static void place_group(cycle *c, const lq_job_group *group, lq_forecast *foreca
     lq_analysis a;
     hands dealt = { 0 };
 
+    if (lq_verdict_by_status(group->ad, &a.verdict) || lq_runs_on_schedd(group->ad))
+        return;
     lq_start_work(m);
     lq_judge(m, group->ad, &a);
-    if (a.verdict != LQ_CAN_RUN || lq_runs_on_schedd(group->ad))
+    if (a.verdict != LQ_CAN_RUN)
         return;
 
     const shares needs = needs_of(m, group->ad);

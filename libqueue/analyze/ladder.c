@@ -6,17 +6,21 @@
 
 #include "analyze/matcher.h"
 
-enum { COMPARISONS_BEFORE_SORTING = 1, LANDINGS = 128 };
+enum { USES_BEFORE_SORTING = 8, LANDINGS = 128 };
 
 typedef struct {
     double number;
     const char *string; /* NULL for a number */
+    bool undefined;
     uint32_t view;
 } rung;
 
 typedef struct lq_ladder {
     bool usable; /* the values that are defined are all numbers, or all strings */
-    rung *rungs;
+    bool of_strings;
+    unsigned uses;
+    rung *of_class;
+    rung *rungs; /* NULL until it has had some use */
     size_t count, stride;
     lq_word64 *landings[LANDINGS + 1]; /* the views of the first i * stride rungs */
     lq_word64 *defined, *undefined;
@@ -51,34 +55,61 @@ static void make_landings(lq_matcher *m, lq_space *space, lq_ladder *ladder)
 
 static lq_ladder *make_ladder(lq_matcher *m, const lq_result *result, const lq_ad *job)
 {
-    const lq_split *split = result->split;
     lq_ladder *ladder = lq_take(result->space, 1, sizeof *ladder);
-    rung *of_class = lq_take(&m->work, split->classes.count, sizeof *of_class);
-    bool *undefined = lq_take(&m->work, split->classes.count, sizeof *undefined), kinds[2] = { 0 };
+    bool of_numbers = false;
 
-    for (size_t i = 0; i < split->classes.count; i++) {
+    ladder->of_class = lq_take(result->space, result->split->classes.count, sizeof *ladder->of_class);
+    for (size_t i = 0; i < result->split->classes.count; i++) {
         lq_value value = lq_class_value(m, result, job, i);
 
-        undefined[i] = value.type == LQ_UNDEFINED;
-        if (!undefined[i] && !make_rung(result->space, value, &of_class[i]))
+        if (value.type == LQ_UNDEFINED)
+            ladder->of_class[i].undefined = true;
+        else if (make_rung(result->space, value, &ladder->of_class[i]))
+            *(value.type == LQ_STRING ? &ladder->of_strings : &of_numbers) = true;
+        else
             return ladder;
-        kinds[value.type == LQ_STRING] |= !undefined[i];
     }
-    if (kinds[0] == kinds[1])
-        return ladder;
-    ladder->usable = true;
+    ladder->usable = ladder->of_strings != of_numbers;
+    return ladder;
+}
+
+static void sort_views(lq_matcher *m, const lq_result *result)
+{
+    lq_ladder *ladder = result->ladder;
+
     ladder->rungs = lq_take(result->space, m->views.count, sizeof *ladder->rungs);
     ladder->undefined = lq_set_new(m, result->space);
-    for (uint32_t view = 0; view < m->views.count; view++)
-        if (undefined[split->class_of[view]]) {
+    for (uint32_t view = 0; view < m->views.count; view++) {
+        rung own = ladder->of_class[result->split->class_of[view]];
+
+        own.view = view;
+        if (own.undefined)
             lq_set_bit(ladder->undefined, view);
-        } else {
-            ladder->rungs[ladder->count] = of_class[split->class_of[view]];
-            ladder->rungs[ladder->count++].view = view;
-        }
+        else
+            ladder->rungs[ladder->count++] = own;
+    }
     qsort(ladder->rungs, ladder->count, sizeof *ladder->rungs, compare_rungs);
     make_landings(m, result->space, ladder);
-    return ladder;
+}
+
+/* For a few jobs, sorting would cost more than it saves. */
+static const lq_outcome *compare_each(lq_matcher *m, const lq_result *result, lq_expr_kind kind,
+                                      const rung *mark)
+{
+    static const bool holds[][3] = {
+        [LQ_EXPR_LESS] = { 1, 0, 0 },    [LQ_EXPR_LESS_EQUAL] = { 1, 1, 0 },
+        [LQ_EXPR_GREATER] = { 0, 0, 1 }, [LQ_EXPR_GREATER_EQUAL] = { 0, 1, 1 },
+        [LQ_EXPR_EQUAL] = { 0, 1, 0 },   [LQ_EXPR_NOT_EQUAL] = { 1, 0, 1 },
+    };
+    uint8_t *truths = lq_take(&m->work, result->split->classes.count, 1);
+
+    for (size_t i = 0; i < result->split->classes.count; i++) {
+        const rung *own = &result->ladder->of_class[i];
+        int order = own->undefined ? 0 : compare_rungs(own, mark);
+
+        truths[i] = own->undefined ? LQ_UNKNOWN : holds[kind][(order >= 0) + (order > 0)] ? LQ_YES : LQ_NO;
+    }
+    return lq_spread(m, &m->work, result->split, truths);
 }
 
 /* The views whose value is less than the mark, or with `inclusive` no greater. */
@@ -157,24 +188,29 @@ const lq_outcome *lq_compare_by_ladder(lq_matcher *m, const lq_term *term, const
     if (kind < LQ_EXPR_LESS || kind > LQ_EXPR_NOT_EQUAL)
         return NULL;
 
-    lq_result *left = lq_result_of(m, lq_term_of(m, term->expr->args[0], term->of_slot), job);
-    lq_result *right = lq_result_of(m, lq_term_of(m, term->expr->args[1], term->of_slot), job);
+    lq_result *left = lq_result_of(m, lq_operand(m, term, 0), job);
+    lq_result *right = lq_result_of(m, lq_operand(m, term, 1), job);
     bool swapped = right->split->classes.count > left->split->classes.count;
     lq_result *varied = swapped ? right : left;
     rung mark = { 0 };
 
-    if (varied->split->classes.count <= 1 || varied->comparisons++ < COMPARISONS_BEFORE_SORTING ||
+    if (varied->split->classes.count <= 1 || left->space != &m->memo || right->space != &m->memo ||
         !find_mark(m, swapped ? left : right, job, &mark))
         return NULL;
     if (!varied->ladder)
         varied->ladder = make_ladder(m, varied, job);
 
-    const lq_ladder *ladder = varied->ladder;
+    lq_ladder *ladder = varied->ladder;
 
-    if (!ladder->usable || !ladder->rungs[0].string != !mark.string)
+    if (!ladder->usable || ladder->of_strings == !mark.string)
         return NULL;
+    kind = swapped ? mirrored(kind) : kind;
+    if (!ladder->rungs && ladder->uses++ < USES_BEFORE_SORTING)
+        return compare_each(m, varied, kind, &mark);
+    if (!ladder->rungs)
+        sort_views(m, varied);
 
-    const lq_outcome outcome = { climb(m, ladder, swapped ? mirrored(kind) : kind, &mark),
+    const lq_outcome outcome = { climb(m, ladder, kind, &mark),
                                  ladder->count < m->views.count ? ladder->undefined : m->none, m->none };
 
     return lq_take_copy(&m->work, &outcome, sizeof outcome);

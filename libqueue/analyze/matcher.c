@@ -18,7 +18,6 @@ static const char *const attribute_names[LQ_ATTRIBUTES] = {
     [LQ_A_REQUIREMENTS] = "Requirements",
     [LQ_A_WITHIN_LIMITS] = "WithinResourceLimits",
     [LQ_A_RANK] = "Rank",
-    [LQ_A_STATUS] = "JobStatus",
     [LQ_A_UNIVERSE] = "JobUniverse",
     [LQ_A_COOL_DOWN] = "JobCoolDownExpiration",
     [LQ_A_REQUEST_GPUS] = "RequestGPUs",

@@ -55,7 +55,6 @@ typedef enum {
     LQ_A_REQUIREMENTS,
     LQ_A_WITHIN_LIMITS,
     LQ_A_RANK,
-    LQ_A_STATUS,
     LQ_A_UNIVERSE,
     LQ_A_COOL_DOWN,
     LQ_A_REQUEST_GPUS,
@@ -162,6 +161,11 @@ void lq_open_policies(lq_matcher *m);
 /* terms.c */
 lq_term *lq_term_of(lq_matcher *m, const lq_expr *expr, bool of_slot);
 lq_term *lq_term_from(lq_matcher *m, bool of_slot, const char *format, ...) LQ_PRINTF(3, 4);
+static inline lq_term *lq_operand(lq_matcher *m, const lq_term *term, size_t index)
+{
+    return lq_term_of(m, term->expr->args[index], term->of_slot);
+}
+
 bool lq_some_slot_has(lq_matcher *m, const lq_name *name);
 const lq_split *lq_split_slots(lq_matcher *m, const lq_names *names);
 /* Leave in m->trace what the term reads of this job, and as its `other` what it names of the slots. */
@@ -177,7 +181,6 @@ typedef struct {
     const lq_outcome *outcome;
     const double *numbers; /* of each class */
     struct lq_ladder *ladder;
-    unsigned comparisons;
 } lq_result;
 
 lq_result *lq_result_of(lq_matcher *m, lq_term *term, const lq_ad *job);
@@ -190,11 +193,15 @@ static inline double lq_number_at(const lq_result *result, size_t view)
 }
 
 /* outcome.c */
+typedef enum { LQ_NO, LQ_YES, LQ_UNKNOWN, LQ_FAULT } lq_truth;
+
+/* From the lq_truth of each class. */
+const lq_outcome *lq_spread(lq_matcher *m, lq_space *space, const lq_split *split, const uint8_t *truths);
 const lq_outcome *lq_outcome_of(lq_matcher *m, lq_term *term, const lq_ad *job);
 /* The ClassAd || or &&, for all views at once. */
 const lq_outcome *lq_combine(lq_matcher *m, const lq_outcome *left, const lq_outcome *right, bool is_or);
 
-/* ladder.c: NULL if the comparison is not one that a ladder can answer, or not yet worth one. */
+/* ladder.c: NULL if the comparison is not one that a ladder can answer. */
 const lq_outcome *lq_compare_by_ladder(lq_matcher *m, const lq_term *term, const lq_ad *job);
 
 /* negotiation.c: how many more such jobs the concurrency limits allow; -1 if they never allow one. */

@@ -1,26 +1,27 @@
 /* The outcome of a term for all views, from as few evaluations as will do. */
 #include "analyze/matcher.h"
 
-/* With so few classes, evaluating a term whole costs less than taking it apart. */
-enum { FEW_CLASSES = 32, MAX_DEPTH = 12 };
+enum { MAX_DEPTH = 12 };
 
-typedef enum { NO, YES, UNDEFINED, ERROR, TRUTHS } truth;
-
-static truth truth_of(lq_value value)
+static lq_truth truth_of(lq_value value)
 {
     if (value.type == LQ_BOOL || value.type == LQ_INT || value.type == LQ_REAL)
-        return lq_value_is_true(&value) ? YES : NO;
-    return value.type == LQ_UNDEFINED ? UNDEFINED : ERROR;
+        return lq_value_is_true(&value) ? LQ_YES : LQ_NO;
+    return value.type == LQ_UNDEFINED ? LQ_UNKNOWN : LQ_FAULT;
 }
 
-static const lq_word64 *views_with(lq_matcher *m, const lq_result *result, const uint8_t *truths,
-                                   const size_t *counts, truth wanted)
+static const lq_word64 *views_with(lq_matcher *m, lq_space *space, const lq_split *split,
+                                   const uint8_t *truths, lq_truth wanted)
 {
-    if (counts[wanted] == 0 || counts[wanted] == result->split->classes.count)
-        return counts[wanted] == 0 ? m->none : m->all;
+    const uint32_t *class_of = split->class_of;
+    size_t count = 0;
 
-    lq_word64 *set = lq_set_new(m, result->space);
-    const uint32_t *class_of = result->split->class_of;
+    for (size_t i = 0; i < split->classes.count; i++)
+        count += truths[i] == wanted;
+    if (count == 0 || count == split->classes.count)
+        return count == 0 ? m->none : m->all;
+
+    lq_word64 *set = lq_set_new(m, space);
 
     for (size_t i = 0; i < 2 * m->words; i++) {
         lq_word64 word = 0;
@@ -32,21 +33,27 @@ static const lq_word64 *views_with(lq_matcher *m, const lq_result *result, const
     return set;
 }
 
-static const lq_outcome *evaluate_classes(lq_matcher *m, lq_result *result, const lq_ad *job)
+const lq_outcome *lq_spread(lq_matcher *m, lq_space *space, const lq_split *split, const uint8_t *truths)
 {
+    const lq_outcome outcome = { views_with(m, space, split, truths, LQ_YES),
+                                 views_with(m, space, split, truths, LQ_UNKNOWN),
+                                 views_with(m, space, split, truths, LQ_FAULT) };
+
+    return lq_take_copy(space, &outcome, sizeof outcome);
+}
+
+static const lq_outcome *evaluate_whole(lq_matcher *m, lq_term *term, const lq_ad *job)
+{
+    lq_result *result = lq_result_of(m, term, job);
+
+    if (result->outcome)
+        return result->outcome;
+
     uint8_t *truths = lq_take(&m->work, result->split->classes.count, 1);
-    size_t counts[TRUTHS] = { 0 };
 
-    for (size_t i = 0; i < result->split->classes.count; i++) {
+    for (size_t i = 0; i < result->split->classes.count; i++)
         truths[i] = (uint8_t)truth_of(lq_class_value(m, result, job, i));
-        counts[truths[i]]++;
-    }
-
-    const lq_outcome outcome = { views_with(m, result, truths, counts, YES),
-                                 views_with(m, result, truths, counts, UNDEFINED),
-                                 views_with(m, result, truths, counts, ERROR) };
-
-    return result->outcome = lq_take_copy(result->space, &outcome, sizeof outcome);
+    return result->outcome = lq_spread(m, result->space, result->split, truths);
 }
 
 /* Each operator is settled by one truth, unless an error comes first. */
@@ -68,27 +75,22 @@ const lq_outcome *lq_combine(lq_matcher *m, const lq_outcome *left, const lq_out
     return lq_take_copy(&m->work, &(lq_outcome){ yes, undefined, error }, sizeof(lq_outcome));
 }
 
+/* The parts of a term read less than the whole does, so more slots and jobs share them. */
 static const lq_outcome *outcome_at(lq_matcher *m, lq_term *term, const lq_ad *job, unsigned depth)
 {
-    lq_result *result = lq_result_of(m, term, job);
-    const lq_expr *expr = term->expr;
+    lq_expr_kind kind = term->expr->kind;
 
-    if (result->outcome)
-        return result->outcome;
-    if ((expr->kind == LQ_EXPR_OR || expr->kind == LQ_EXPR_AND) && depth < MAX_DEPTH &&
-        result->split->classes.count > FEW_CLASSES) {
-        bool is_or = expr->kind == LQ_EXPR_OR;
-        const lq_outcome *left = outcome_at(m, lq_term_of(m, expr->args[0], term->of_slot), job, depth + 1);
+    if ((kind == LQ_EXPR_OR || kind == LQ_EXPR_AND) && depth < MAX_DEPTH) {
+        const lq_outcome *left = outcome_at(m, lq_operand(m, term, 0), job, depth + 1);
 
-        if (is_or && left->yes == m->all)
+        if (kind == LQ_EXPR_OR && left->yes == m->all)
             return left;
-        return lq_combine(m, left, outcome_at(m, lq_term_of(m, expr->args[1], term->of_slot), job, depth + 1),
-                          is_or);
+        return lq_combine(m, left, outcome_at(m, lq_operand(m, term, 1), job, depth + 1), kind == LQ_EXPR_OR);
     }
 
-    const lq_outcome *outcome = result->space == &m->memo ? lq_compare_by_ladder(m, term, job) : NULL;
+    const lq_outcome *outcome = lq_compare_by_ladder(m, term, job);
 
-    return outcome ? outcome : evaluate_classes(m, result, job);
+    return outcome ? outcome : evaluate_whole(m, term, job);
 }
 
 const lq_outcome *lq_outcome_of(lq_matcher *m, lq_term *term, const lq_ad *job)

@@ -66,7 +66,7 @@ static variants find_variants(lq_matcher *m, const lq_name *name, const lq_word6
         if (!lq_bit(views, view))
             continue;
 
-        const lq_expr *formula = lq_formula_of(&m->tracer, lq_ad_get(m->views.items[view], name));
+        const lq_expr *formula = lq_formula_of(&m->tracer, lq_ad_get(lq_walk_to(&m->views, view), name));
         size_t i = 0;
 
         while (i < found.count && found.items[i].formula != formula)

@@ -97,11 +97,23 @@ void lq_order_slots(lq_matcher *m, const lq_ad *job, const lq_word64 *set, size_
     ranking->count = ranking->count < limit ? ranking->count : limit;
 }
 
+/* A Rank may ask about a name that no slot has, and work all the same. */
+static lq_slip slip_in_rank(lq_matcher *m, const lq_ad *job)
+{
+    lq_term *term = lq_term_of(m, rank_of(m, job), false);
+    const lq_result *ranks = lq_numbers_of(m, term, job);
+
+    for (size_t i = 0; i < ranks->split->classes.count; i++)
+        if (!isnan(ranks->numbers[i]) && ranks->numbers[i] != ranks->numbers[0])
+            return (lq_slip){ 0 };
+    return lq_slip_in(m, term, job);
+}
+
 LQ_GUARDED static void rank(lq_matcher *m, const lq_analysis *a, size_t limit, lq_ranking *ranking)
 {
     *ranking = (lq_ranking){ .when_empty = a->fit_now == 0, .decided_by = LQ_RANK_KEYS };
     if (rank_of(m, a->job) && m->count > 0)
-        ranking->slip = lq_slip_in(m, lq_term_of(m, rank_of(m, a->job), false), a->job);
+        ranking->slip = slip_in_rank(m, a->job);
     lq_order_slots(m, a->job, a->fits, limit > 2 ? limit : 2, ranking);
     if (ranking->count < 2)
         return;

@@ -1,5 +1,6 @@
 #include "analyze/reads.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "classad/tree.h"
@@ -96,11 +97,23 @@ const lq_reads *lq_reads_of(lq_tracer *tracer, const lq_expr *expr)
     return reads;
 }
 
+/* Most values that differ from ad to ad are of these two kinds, and need no parsing to be known as data. */
+static bool is_number_or_string(lq_str text)
+{
+    if (text.ptr[0] == '"')
+        return memchr(text.ptr + 1, '"', text.len - 1) == text.ptr + text.len - 1;
+    while (text.len > 0 && (isdigit((unsigned char)text.ptr[text.len - 1]) || text.ptr[text.len - 1] == '.'))
+        text.len--;
+    return text.len == 0;
+}
+
 const lq_expr *lq_formula_of(lq_tracer *tracer, const lq_attr *attr)
 {
-    const lq_expr *expr = attr ? lq_attr_expr(attr, tracer->guard.err) : NULL;
+    if (!attr || is_number_or_string(lq_attr_text(attr)))
+        return NULL;
+    const lq_expr *expr = lq_attr_expr(attr, tracer->guard.err);
 
-    lq_must(&tracer->guard, !attr || expr || tracer->guard.err->code != LQ_E_MEMORY);
+    lq_must(&tracer->guard, expr || tracer->guard.err->code != LQ_E_MEMORY);
     return expr && expr->kind != LQ_EXPR_LITERAL ? expr : NULL;
 }
 
@@ -217,11 +230,13 @@ lq_split *lq_split_ads(lq_tracer *tracer, const lq_ads *ads, const lq_names *nam
     split->names.count = names->count;
     split->class_of = lq_take(&tracer->kept, ads->count, sizeof *split->class_of);
     for (size_t i = 0; i < ads->count; i++) {
-        if (!alone && agrees(trace, ads->items[i])) {
+        const lq_ad *ad = lq_walk_to(ads, i);
+
+        if (!alone && agrees(trace, ad)) {
             split->class_of[i] = split->class_of[i - 1];
             continue;
         }
-        lq_trace_start(trace, ads->items[i]);
+        lq_trace_start(trace, ad);
         lq_trace_names(tracer, trace, names);
         lq_trace_follow(tracer, trace);
         alone = apart || trace->traits & LQ_READS_ANYTHING;

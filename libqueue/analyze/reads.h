@@ -72,6 +72,16 @@ lq_split *lq_split_ads(lq_tracer *tracer, const lq_ads *ads, const lq_names *nam
 /* Whether an lq_split is by these lq_names. */
 bool lq_split_is_by(const void *item, const void *key);
 
+/* For a walk over many ads, which lie far apart in memory: the ad, and a hint about one that is to come. */
+static inline const lq_ad *lq_walk_to(const lq_ads *ads, size_t index)
+{
+    enum { AHEAD = 8, CACHE_LINE = 64, LINES = 4 };
+
+    for (size_t i = 0; i < LINES && index + AHEAD < ads->count; i++)
+        __builtin_prefetch((const char *)ads->items[index + AHEAD] + i * CACHE_LINE);
+    return ads->items[index];
+}
+
 static inline uint32_t lq_hash_pointer(uint32_t hash, const void *pointer)
 {
     return (uint32_t)(((uintptr_t)pointer + hash) * UINT64_C(0x9e3779b97f4a7c15) >> 32);

@@ -115,7 +115,7 @@ bool lq_some_slot_has(lq_matcher *m, const lq_name *name)
         bool *has = *place = lq_take(lq_kept(m), 1, sizeof *has);
 
         for (size_t i = 0; i < m->count && !*has; i++)
-            *has = lq_ad_get(lq_slot_view(m, i, LQ_EMPTY), name);
+            *has = lq_ad_get(lq_walk_to(&m->views, lq_view_index(m, i, LQ_EMPTY)), name);
     }
     return *(bool *)*place;
 }
@@ -206,7 +206,7 @@ lq_result *lq_result_of(lq_matcher *m, lq_term *term, const lq_ad *job)
 
 lq_value lq_class_value(lq_matcher *m, const lq_result *result, const lq_ad *job, size_t index)
 {
-    const lq_ad *slot = m->views.items[result->split->classes.items[index]];
+    const lq_ad *slot = lq_walk_to(&m->views, result->split->classes.items[index]);
     const lq_term *term = result->term;
 
     if (index % CLASSES_BETWEEN_CHECKS == 0)

@@ -102,7 +102,7 @@ static const lq_ad *emptied(emptier *e, const lq_ad *slot)
 
 static void note_state(lq_matcher *m, size_t index)
 {
-    const lq_ad *slot = lq_slot_view(m, index, LQ_NOW);
+    const lq_ad *slot = lq_walk_to(&m->views, index);
     lq_str state = LQ_STR("");
 
     lq_attr_string(lq_get(m, slot, LQ_A_STATE), &state);
@@ -147,7 +147,7 @@ void lq_make_views(lq_matcher *m, const lq_ads *slots)
     const lq_ad **views = lq_take(lq_kept(m), 2 * (slots->count + LQ_WORD_BITS), sizeof *views);
 
     for (size_t i = 0; i < slots->count; i++)
-        if (!lq_is_set(m, slots->items[i], LQ_A_DYNAMIC))
+        if (!lq_is_set(m, lq_walk_to(slots, i), LQ_A_DYNAMIC))
             views[m->count++] = slots->items[i];
     m->words = (m->count + LQ_WORD_BITS - 1) / LQ_WORD_BITS;
 
@@ -155,7 +155,8 @@ void lq_make_views(lq_matcher *m, const lq_ads *slots)
 
     for (size_t i = 0; i < half; i++) {
         views[i] = i < m->count ? views[i] : views[i - 1];
-        views[half + i] = i < m->count ? emptied(&e, views[i]) : views[half + i - 1];
+        views[half + i] =
+            i < m->count ? emptied(&e, lq_walk_to(&(lq_ads){ views, m->count }, i)) : views[half + i - 1];
     }
     m->views = (lq_ads){ views, 2 * half, 2 * half };
     make_sets(m);

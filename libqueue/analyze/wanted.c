@@ -109,28 +109,42 @@ static void survey_resources(survey *s, const lq_attr *resources)
             want_size(s, tag);
 }
 
+static void survey_formula(survey *s, const lq_ad *slot, const lq_name *name)
+{
+    lq_trace *trace = &s->tracer.trace;
+
+    lq_trace_start(trace, slot);
+    lq_trace_names(&s->tracer, trace, &(lq_names){ &name, 1, 1 });
+    lq_trace_follow(&s->tracer, trace);
+    want_all(&s->tracer, s->of_jobs, &trace->other);
+    if (trace->traits & LQ_READS_ANYTHING)
+        s->of_jobs->all = s->of_slots->all = true;
+}
+
 static void survey_slots(survey *s)
 {
-    const lq_name *resources = lq_joined_name(&s->tracer.kept, "MachineResources", LQ_STR(""));
-    lq_trace *trace = &s->tracer.trace;
+    lq_tracer *tracer = &s->tracer;
+    const lq_name *resources = lq_joined_name(&tracer->kept, "MachineResources", LQ_STR(""));
     const lq_attr *last_resources = NULL;
+    size_t count = s->of_slots->names.count;
+    struct {
+        const lq_attr *attr;
+        bool is_formula;
+    } *columns = lq_take(&tracer->kept, count, sizeof *columns);
 
     for (size_t i = 0; i < s->ads->count; i++) {
-        const lq_ad *slot = s->ads->items[i];
+        const lq_ad *slot = lq_walk_to(s->ads, i);
 
         if (lq_ad_get(slot, resources) != last_resources)
             survey_resources(s, last_resources = lq_ad_get(slot, resources));
-        lq_trace_start(trace, slot);
-        for (size_t k = 0; k < s->of_slots->names.count; k++) {
-            const lq_expr *formula = lq_formula_of(&s->tracer, lq_ad_get(slot, s->of_slots->names.items[k]));
+        for (size_t k = 0; k < count; k++) {
+            const lq_attr *attr = lq_ad_get(slot, s->of_slots->names.items[k]);
 
-            if (formula)
-                lq_trace_reads(&s->tracer, trace, lq_reads_of(&s->tracer, formula));
+            if (attr != columns[k].attr)
+                columns[k].is_formula = lq_formula_of(tracer, columns[k].attr = attr);
+            if (columns[k].is_formula)
+                survey_formula(s, slot, s->of_slots->names.items[k]);
         }
-        lq_trace_follow(&s->tracer, trace);
-        want_all(&s->tracer, s->of_jobs, &trace->other);
-        if (trace->traits & LQ_READS_ANYTHING)
-            s->of_jobs->all = s->of_slots->all = true;
     }
 }
 
@@ -164,7 +178,7 @@ static size_t split_held(survey *s, lq_split *split)
     for (size_t i = 0; i < s->ads->count; i++) {
         int64_t value;
 
-        if (lq_attr_int(lq_ad_get(s->ads->items[i], status), &value) && value == HELD)
+        if (lq_attr_int(lq_ad_get(lq_walk_to(s->ads, i), status), &value) && value == HELD)
             LQ_APPEND(space, &held, s->ads->items[i]);
     }
     for (size_t i = 0; i < s->of_jobs->names.count; i++)
@@ -192,7 +206,7 @@ static void survey_jobs(survey *s)
     groups->group_of = malloc((s->ads->count + 1) * sizeof *groups->group_of);
     lq_must_have_memory(guard, groups->group_of);
     for (size_t i = 0; i < s->ads->count; i++) {
-        const lq_ad *job = s->ads->items[i];
+        const lq_ad *job = lq_walk_to(s->ads, i);
         uint32_t *number = &numbers[split->class_of[i]];
         lq_job_id id;
 

@@ -368,6 +368,11 @@ END
     job 1.0 '' '' 'Rank = Memroy' >jobs.ads
     analyze
     assert_line 'Rank = Memroy does not work: no slot defines Memroy; did you mean Memory?'
+    analyze -json
+    assert_json '.[0].rank_warning | test("did you mean Memory")' true
+    job 1.0 '' '' 'Rank = (Optional ?: 0) - Cpus' >jobs.ads
+    analyze
+    refute_output --partial Rank
 }
 
 @test "the only suitable GPU being busy means waiting" {

@@ -191,6 +191,8 @@ typedef struct {
     const uint64_t *fits;
 } lq_analysis;
 
+/* The verdict that follows from JobStatus alone. False for an idle job. */
+bool lq_verdict_by_status(const lq_ad *job, lq_verdict *verdict);
 int lq_analyze(lq_matcher *matcher, const lq_ad *job, lq_analysis *analysis, lq_error *err);
 int lq_explain(lq_matcher *matcher, lq_analysis *analysis, lq_error *err);
 

@@ -2,8 +2,8 @@
 # Stock needs over an hour for the queue, so every row is set against its time for one job.
 one_job='condor_q -better-analyze 1.0'
 row 'better-analyze, one job' goal=6 ours='better-analyze 1.0' stock="$one_job"
-row 'better-analyze, the queue; stock, one job' ours='better-analyze -allusers' stock="$one_job"
-row 'the same with -json' goal=none ours='better-analyze -allusers -json' stock="$one_job"
+row 'better-analyze, the queue' ours='better-analyze -allusers' stock="$one_job"
+row 'better-analyze, the queue as JSON' goal=none ours='better-analyze -allusers -json' stock="$one_job"
 
 has_no_jobs() {
     [[ -z $(as_user2 condor_q "$1" -limit 1 -af ProcId) ]]
