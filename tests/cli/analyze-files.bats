@@ -134,8 +134,8 @@ If released as it is, it can run now: 3 of 3 slots have room
         All of them                                                   3        3
 
 Rank = Memory gets no say: the assumed pre-job rank decides for slot1@small
-  (591808, Rank 8192) over slot1@gpu (267232, Rank 32768). Only the pool's
-  administrator can change that.
+  (pre-job 591808, Rank 8192) over slot1@gpu (pre-job 267232, Rank 32768). To
+  keep off a slot, exclude it in Requirements.
 To release it:
   qctl release 1.0
 END
