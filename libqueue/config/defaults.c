@@ -107,6 +107,15 @@ const lq_default lq_defaults[] = {
     { "BOOTSTRAP_SSL_SERVER_TRUST", "false" },
     { "BOOTSTRAP_SSL_SERVER_TRUST_PROMPT_USER", "true" },
 
+    /* The negotiator */
+    { "CONCURRENCY_LIMIT_DEFAULT", "2308032" },
+    { "NEGOTIATOR_CONSIDER_PREEMPTION", "true" },
+    { "NEGOTIATOR_DEPTH_FIRST", "false" },
+    { "NEGOTIATOR_PRE_JOB_RANK",
+      "(10000000 * My.Rank) + (1000000 * (RemoteOwner =?= UNDEFINED)) - (100000 * Cpus) - Memory" },
+    { "NEGOTIATOR_POST_JOB_RANK", "(RemoteOwner =?= UNDEFINED) * (ifthenElse(isUndefined(KFlops), 1000, "
+                                  "Kflops) - SlotID - 1.0e10*(Offline=?=True))" },
+
     /* The queue */
     { "CONDOR_Q_DASH_BATCH_IS_DEFAULT", "true" },
     { "CONDOR_Q_ONLY_MY_JOBS", "true" },
