@@ -3,7 +3,7 @@
 
 #include "better-analyze/report.h"
 
-enum { KEY_WIDTH = 14, USUAL_PLACEMENTS = 6 };
+enum { KEY_WIDTH = 14, USUAL_PLACEMENTS = 4 };
 
 static const char *const key_names[] = { "pre-job rank", "job's Rank", "post-job rank" };
 
@@ -92,13 +92,14 @@ static void print_setting(struct ba_report *r, const char *name, const lq_expr *
     ba_say(&r->page, 0, "%s", expr ? "" : "none");
 }
 
-static void print_settings(struct ba_report *r)
+static void print_settings(struct ba_report *r, const lq_ranking *ranking)
 {
     const struct ba_study *s = r->study;
 
     r->gave_settings = true;
     print_setting(r, "Pre-job rank", s->negotiation.pre_job_rank, r->request->pre_job_rank);
-    print_setting(r, "Post-job rank", s->negotiation.post_job_rank, r->request->post_job_rank);
+    if (ranking->decided_by >= LQ_POST_JOB_RANK || r->request->post_job_rank || r->request->verbose)
+        print_setting(r, "Post-job rank", s->negotiation.post_job_rank, r->request->post_job_rank);
     if (s->assumed)
         ba_say(&r->page, 0, "HTCondor's defaults are assumed, since %s.", s->assumed);
     else if (s->negotiators > 1)
@@ -136,7 +137,7 @@ void ba_print_ranking(struct ba_report *r, const struct ba_case *c)
     print_candidates(&r->page, c);
     print_decision(&r->page, &c->ranking);
     if (!r->gave_settings)
-        print_settings(r);
+        print_settings(r, &c->ranking);
     if (c->analysis.verdict == LQ_CAN_RUN && r->study->jobs.count > 1)
         print_forecast(r, c);
 }

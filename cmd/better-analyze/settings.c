@@ -7,7 +7,10 @@ static int ask(void *context, const char *name, const char **value, lq_error *er
 {
     struct ba_study *s = context;
 
-    return lq_negotiator_setting(s->negotiator, name, s->store, value, err);
+    if (s->negotiator)
+        return lq_negotiator_setting(s->negotiator, name, s->store, value, err);
+    *value = lq_negotiator_default(name);
+    return 0;
 }
 
 /* The analysis goes on without a negotiator that does not answer. */
@@ -27,7 +30,7 @@ static int learn(struct ba_study *s, settings_reader *read)
 {
     if (s->negotiator && read(&s->negotiation, s->store, ask, s, s->err) == 0)
         return 0;
-    return s->negotiator && give_up(s) < 0 ? -1 : read(&s->negotiation, s->store, NULL, NULL, s->err);
+    return s->negotiator && give_up(s) < 0 ? -1 : read(&s->negotiation, s->store, ask, s, s->err);
 }
 
 static int find_negotiator(struct ba_study *s)

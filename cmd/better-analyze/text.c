@@ -38,7 +38,7 @@ static void print_remarks(struct ba_report *r, const struct ba_case *c)
         ba_say(&r->page, 0, "The negotiator's last refusal was: %.160s", refusal.ptr);
     ba_say(&r->page, 0, "It starts at the next negotiation, if its owner's share of the pool allows.");
     if (r->study->assumed && !r->request->source.slotads)
-        ba_say(&r->page, 0, "Note that %s, so no limit was checked.", r->study->assumed);
+        ba_say(&r->page, 0, "Note that %s, so its settings are assumed.", r->study->assumed);
 }
 
 static void print_remedy(struct ba_report *r, const struct ba_case *c, size_t fixes)

@@ -54,7 +54,7 @@ void ba_criterion(lq_buf *out, const lq_criterion *criterion)
 
     if (source && !criterion->is_limit && strcasecmp(source, criterion->text) != 0 &&
         strcasecmp(source, "Requirements") != 0)
-        lq_buf_printf(out, "%s: ", source);
+        lq_buf_printf(out, criterion->holders > 0 ? "%s of %zu: " : "%s: ", source, criterion->holders);
     lq_buf_text(out, criterion->text);
     if (criterion->is_limit &&
         !lq_request_is_basic(lq_str_from(lq_name_str(criterion->request), strlen("Request"))))
@@ -123,7 +123,7 @@ void ba_cause(lq_buf *out, const struct ba_case *c, const lq_criterion *criterio
     } else if (criterion->origin == LQ_OF_NEGOTIATOR) {
         lq_buf_printf(out, "NEGOTIATOR_SLOT_CONSTRAINT hides the %s from the negotiator", which);
     } else if (criterion->origin == LQ_OF_SLOT && c->on_schedd) {
-        lq_buf_text(out, "the schedd's START_LOCAL_UNIVERSE or START_SCHEDULER_UNIVERSE refuses it");
+        lq_buf_text(out, "the schedd's START_LOCAL_UNIVERSE or START_SCHEDULER_UNIVERSE holds it back");
     } else if (criterion->origin == LQ_OF_SLOT) {
         lq_buf_printf(out, "the %s refuse it by their own %s", which, criterion->source);
     } else {
@@ -225,10 +225,15 @@ static void say_room(lq_buf *out, const struct ba_case *c)
                       a->fit_now == 1 ? "has" : "have");
 }
 
-static void say_not_yet(lq_buf *out, const lq_analysis *a)
+static void say_not_yet(lq_buf *out, const struct ba_case *c)
 {
+    const lq_analysis *a = &c->analysis;
     for (size_t i = 0; i < a->criteria.count; i++)
         if (a->criteria.items[i].changing && a->criteria.items[i].when_empty < a->total) {
+            if (c->on_schedd && a->criteria.items[i].origin == LQ_OF_SLOT) {
+                ba_cause(out, c, &a->criteria.items[i]);
+                return;
+            }
             lq_buf_text(out, "it needs ");
             quote(out, a->criteria.items[i].text);
             lq_buf_text(out, ", which may come true with time");
@@ -262,7 +267,7 @@ void ba_outlook(lq_buf *out, const struct ba_report *r, const struct ba_case *c)
                       a->limit->name, a->limit->cap);
         break;
     case LQ_NOT_YET:
-        say_not_yet(out, a);
+        say_not_yet(out, c);
         break;
     case LQ_NOT_OFFERED:
         lq_buf_text(out, "it fails NEGOTIATOR_JOB_CONSTRAINT, which is ");

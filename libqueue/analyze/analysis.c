@@ -140,6 +140,7 @@ static void add_slots_criterion(lq_matcher *m, lq_analysis *a, const lq_slot_cla
     lq_criterion *criterion = add_known(m, a, LQ_OF_SLOT, term, outcome);
 
     criterion->source = clause->source;
+    criterion->holders = clause->limits ? 0 : clause->holders;
     criterion->is_limit = clause->limits;
 }
 

@@ -1,4 +1,6 @@
 /* Which criteria keep a job from the slots, and why. */
+#include <stdlib.h>
+
 #include "analyze/matcher.h"
 
 enum { LARGEST_SEARCH = 4, MOST_CHOICES = 4000, HELD_BY_USER = 1, SUBMITTED_ON_HOLD = 15 };
@@ -22,6 +24,13 @@ static bool go_together(const lq_criterion *a, const lq_criterion *b)
     return a->source && b->source && a->changing == b->changing && strcasecmp(a->source, b->source) == 0;
 }
 
+static int strictest_first(const void *first, const void *second)
+{
+    const lq_criterion *a = ((const bundle *)first)->worst, *b = ((const bundle *)second)->worst;
+
+    return (a->when_empty != b->when_empty ? a->when_empty < b->when_empty : a < b) ? -1 : 1;
+}
+
 static bundles make_bundles(lq_matcher *m, lq_analysis *a)
 {
     bundles all = { 0 };
@@ -40,6 +49,8 @@ static bundles make_bundles(lq_matcher *m, lq_analysis *a)
         if (criterion->when_empty < all.items[k].worst->when_empty)
             all.items[k].worst = criterion;
     }
+    if (all.count > 1)
+        qsort(all.items, all.count, sizeof *all.items, strictest_first);
     return all;
 }
 
@@ -71,6 +82,8 @@ static size_t smallest_conflict(const lq_matcher *m, const bundles *all, size_t 
     /* Too many to try: settle for a set from which none can be spared. */
     for (size = 0; size < all->count; size++)
         chosen[size] = size;
+    while (size > 1 && exclude_all(m, all, chosen, size / 2))
+        size /= 2;
     for (size_t i = size; i-- > 0;) {
         size_t spared = chosen[i];
 

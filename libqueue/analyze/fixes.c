@@ -1,7 +1,7 @@
 /* The smallest edits that would let a job run. */
 #include "analyze/matcher.h"
 
-enum { MOST_FIXES = 4, MOST_CHOICES = 200, MOST_KNOBS = 16 };
+enum { MOST_FIXES = 4, MOST_CHOICES = 200, MOST_KNOBS = 16, MOST_CLAUSES = 10 };
 
 /* A job that outgrew a request is given this much more than it had or used, in steps of so many units. */
 #define HEADROOM 1.5
@@ -73,7 +73,7 @@ static void add_knob(search *s, knob k, const lq_criterion *criterion)
         if (s->knobs[i].kind == k.kind &&
             (k.kind == REQUEST ? s->knobs[i].request->key == k.request->key : lifts(&s->knobs[i], criterion)))
             return;
-    if (s->knob_count < MOST_KNOBS)
+    if (s->knob_count < (k.kind == CLAUSE ? MOST_CLAUSES : MOST_KNOBS))
         s->knobs[s->knob_count++] = k;
 }
 
@@ -95,6 +95,9 @@ static void add_knobs(search *s, knob_kind kind, const lq_criterion *criterion)
 
 static void find_knobs(search *s)
 {
+    for (size_t i = 0; i < s->base.criteria.count; i++)
+        if (s->base.criteria.items[i].blocks)
+            add_knobs(s, CLAUSE, &s->base.criteria.items[i]);
     for (knob_kind kind = CLAUSE; kind <= REQUEST; kind++)
         for (size_t i = 0; i < s->base.criteria.count; i++) {
             const lq_criterion *criterion = &s->base.criteria.items[i];

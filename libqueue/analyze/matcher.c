@@ -59,8 +59,7 @@ lq_matcher *lq_matcher_new(lq_store *store, const lq_ads *slots, const lq_negoti
 /* A schedd tests jobs against more than it advertises. This is the part that can be made from its ad. */
 static const lq_ad *schedd_as_slot(lq_store *store, const lq_ad *schedd, lq_error *err)
 {
-    static const char *const lines[] = { "Requirements = StartPolicy",
-                                         "StartPolicy = (TARGET.JobUniverse == 12 ? MY.StartLocalUniverse : "
+    static const char *const lines[] = { "Requirements = (TARGET.JobUniverse == 12 ? MY.StartLocalUniverse : "
                                          "MY.StartSchedulerUniverse) ?: true",
                                          "Memory = MY.DetectedMemory", "Cpus = MY.DetectedCpus" };
     const lq_attr *attrs[LQ_COUNT(lines)];
@@ -69,7 +68,7 @@ static const lq_ad *schedd_as_slot(lq_store *store, const lq_ad *schedd, lq_erro
         if (!(attrs[i] = lq_attr_from_line(store, lq_str_of(lines[i]), err)))
             return NULL;
     return schedd ? lq_ad_changed(store, schedd, attrs, LQ_COUNT(attrs), NULL, 0, err)
-                  : lq_ad_new(store, attrs, 2, err);
+                  : lq_ad_new(store, attrs, 1, err);
 }
 
 lq_matcher *lq_matcher_of_schedd(lq_store *store, const lq_ad *schedd, const lq_submit_setup *submit,

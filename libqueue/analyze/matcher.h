@@ -41,6 +41,7 @@ typedef struct {
     lq_word64 *applies;
     const lq_name *limits; /* the request, if this is part of the test that it fits */
     bool everywhere;
+    size_t holders; /* slots that have it, unless all do */
 } lq_slot_clause;
 
 /* Attributes that are looked up often. */

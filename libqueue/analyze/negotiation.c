@@ -4,19 +4,6 @@
 
 #include "analyze/matcher.h"
 
-static const struct {
-    const char *name, *value;
-} defaults[] = {
-    { "NEGOTIATOR_CONSIDER_PREEMPTION", "true" },
-    { "NEGOTIATOR_PRE_JOB_RANK",
-      "(10000000 * My.Rank) + (1000000 * (RemoteOwner =?= UNDEFINED)) - (100000 * Cpus) - Memory" },
-    { "NEGOTIATOR_POST_JOB_RANK",
-      "(RemoteOwner =?= UNDEFINED) * (ifthenElse(isUndefined(KFlops), 1000, Kflops) "
-      "- SlotID - 1.0e10*(Offline=?=True))" },
-};
-
-#define NO_CAP 2308032.0
-
 typedef struct {
     lq_store *store;
     lq_setting_source *source;
@@ -28,11 +15,8 @@ static int read_expr(const settings *s, const char *name, const lq_expr **expr)
 {
     const char *text = NULL;
 
-    if (s->source && s->source(s->context, name, &text, s->err) < 0)
+    if (s->source(s->context, name, &text, s->err) < 0)
         return -1;
-    for (size_t i = 0; !s->source && i < LQ_COUNT(defaults); i++)
-        if (strcmp(defaults[i].name, name) == 0)
-            text = defaults[i].value;
     *expr = text ? lq_expr_parse(s->store, lq_str_of(text), LQ_SYNTAX_OLD, s->err) : NULL;
     return text && !*expr ? lq_fail_prefix(s->err, "the negotiator's %s", name) : 0;
 }
@@ -138,7 +122,7 @@ static int read_cap(const settings *s, lq_limit *limit)
     if (rc == 0 && isnan(limit->cap) && dot)
         rc = read_number(s, lq_buf_cstr(&family), &limit->cap);
     if (rc == 0 && isnan(limit->cap)) {
-        limit->cap = NO_CAP;
+        limit->cap = INFINITY;
         rc = read_number(s, "CONCURRENCY_LIMIT_DEFAULT", &limit->cap);
     }
     lq_buf_free(&own);

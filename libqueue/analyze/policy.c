@@ -121,6 +121,10 @@ void lq_open_policies(lq_matcher *m)
 
     open_clause(m, lq_term_from(m, true, "MY.Requirements")->expr,
                 (opening){ "Requirements", m->real, 0, &budget });
-    for (lq_slot_clause *c = m->clauses.items; c && c < m->clauses.items + m->clauses.count; c++)
-        c->everywhere = memcmp(c->applies, m->real, 2 * m->words * sizeof *m->real) == 0;
+    for (size_t i = 0; i < m->clauses.count; i++) {
+        lq_slot_clause *clause = &m->clauses.items[i];
+
+        clause->everywhere = memcmp(clause->applies, m->real, 2 * m->words * sizeof *m->real) == 0;
+        clause->holders = clause->everywhere ? 0 : lq_set_count(m, clause->applies, LQ_NOW);
+    }
 }

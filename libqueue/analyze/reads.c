@@ -35,13 +35,25 @@ static bool is_word_ref(const lq_expr *expr)
     return expr->kind == LQ_EXPR_REF && expr->count == 0 && lq_word_of(expr->name) != LQ_WORD_NONE;
 }
 
+static unsigned traits_of_call(const lq_expr *call)
+{
+    unsigned traits = 0;
+
+    for (size_t i = 0; i < LQ_COUNT(functions); i++)
+        if (lq_is_word(lq_name_str(call->name), functions[i].name))
+            traits = functions[i].trait;
+    if (traits == LQ_READS_IN_CONTEXT && call->count > 0 &&
+        (call->args[0]->kind == LQ_EXPR_REF || call->args[0]->kind == LQ_EXPR_ROOT))
+        traits |= LQ_MOVES_FORMULA;
+    return traits;
+}
+
 /* Find what lq_expr_refs does not tell. */
 static void scan(lq_tracer *tracer, const lq_expr *expr, lq_reads *reads)
 {
     for (;; expr = expr->args[0]) {
-        for (size_t i = 0; expr->kind == LQ_EXPR_CALL && i < LQ_COUNT(functions); i++)
-            if (lq_is_word(lq_name_str(expr->name), functions[i].name))
-                reads->traits |= functions[i].trait;
+        if (expr->kind == LQ_EXPR_CALL)
+            reads->traits |= traits_of_call(expr);
         for (size_t i = 0; expr->kind == LQ_EXPR_AD && i < lq_ad_count(expr->ad); i++) {
             const lq_expr *formula = lq_formula_of(tracer, lq_ad_attr_at(expr->ad, i));
 
@@ -147,8 +159,9 @@ void lq_trace_reads(lq_tracer *tracer, lq_trace *trace, const lq_reads *reads)
         lq_note_name(&tracer->kept, &trace->other, reads->other.items[i]);
     for (size_t i = 0; i < reads->bare.count; i++) {
         const lq_name *name = reads->bare.items[i];
+        bool is_own = lq_ad_get(trace->ad, name) && !(reads->traits & LQ_READS_IN_CONTEXT);
 
-        lq_note_name(&tracer->kept, lq_ad_get(trace->ad, name) ? &trace->shadowed : &trace->other, name);
+        lq_note_name(&tracer->kept, is_own ? &trace->shadowed : &trace->other, name);
     }
     trace->traits |= reads->traits;
 }
@@ -161,7 +174,7 @@ void lq_trace_follow(lq_tracer *tracer, lq_trace *trace)
         if (formula)
             lq_trace_reads(tracer, trace, lq_reads_of(tracer, formula));
     }
-    for (size_t i = 0; trace->traits & LQ_READS_IN_CONTEXT && i < trace->shadowed.count; i++)
+    for (size_t i = 0; trace->traits & LQ_MOVES_FORMULA && i < trace->shadowed.count; i++)
         lq_note_name(&tracer->kept, &trace->other, trace->shadowed.items[i]);
 }
 

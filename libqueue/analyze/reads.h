@@ -10,7 +10,8 @@ enum {
     LQ_READS_CLOCK = 1,
     LQ_READS_CHANCE = 2,
     LQ_READS_ANYTHING = 4,
-    LQ_READS_IN_CONTEXT = 8 /* inside a nested ad, from where a bare name may find either side first */
+    LQ_READS_IN_CONTEXT = 8, /* inside a nested ad, from where a bare name may find either side first */
+    LQ_MOVES_FORMULA = 16    /* into such a context, as countMatches(RequireGPUs, ...) does */
 };
 
 typedef struct {

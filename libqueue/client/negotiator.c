@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "auth/peer.h"
+#include "config/builtin.h"
 
 /* The older of the two commands for this. The other answers with a string that has no end. */
 enum { CONFIG_VALUE = 457, PATIENCE_MS = 3000 };
@@ -59,4 +60,12 @@ int lq_negotiator_setting(lq_negotiator *negotiator, const char *name, lq_store 
 
     lq_stream_free(stream);
     return rc;
+}
+
+const char *lq_negotiator_default(const char *name)
+{
+    for (size_t i = 0; i < lq_default_count; i++)
+        if (strcasecmp(lq_defaults[i].name, name) == 0)
+            return lq_defaults[i].value;
+    return NULL;
 }

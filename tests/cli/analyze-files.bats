@@ -442,10 +442,11 @@ END
 }
 
 @test "a job with many conditions still fits the screen, and -verbose shows them all" {
-    job 1.0 "$(seq -f 'Memory != %g' -s ' && ' 40) && Site == \"east\"" '' >jobs.ads
+    job 1.0 "$(seq -f 'Cpus != 4 + 0 * %g' -s ' && ' 40) && Site == \"east\"" '' >jobs.ads
     says '1.0 can never run: no slot meets Site == "east"'
+    suggests 'qedit 1.0 -unrequire Site == "east"'
     analyze -verbose
-    assert_equal "$(grep -c 'Memory != ' <<<"$output")" 40
+    assert_equal "$(grep -c 'job  *Cpus != ' <<<"$output")" 40
 }
 
 @test "text from ads stays text" {

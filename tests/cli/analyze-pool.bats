@@ -51,6 +51,18 @@ setup_file() {
     as_user2 condor_rm "$cluster"
 }
 
+@test "a local job is judged by the schedd's own ad" {
+    restart_schedd 'START_LOCAL_UNIVERSE = false'
+    wait_until eval "[[ \$(condor_status -schedd -af StartLocalUniverse) == false ]]"
+    cluster=$(submit_as "$USER2" 'universe = local' 'request_memory = 100TB' queue)
+    run -0 as_user2 better-analyze "$cluster"
+    assert_line --index 0 --partial 'can never run: RequestMemory is 104857600 MB, but the access point has'
+    as_user2 condor_qedit "$cluster" RequestMemory 10
+    run -0 as_user2 better-analyze "$cluster"
+    assert_line --index 0 --partial "must wait: the schedd's START_LOCAL_UNIVERSE"
+    as_user2 condor_rm "$cluster"
+}
+
 @test "a near miss is found among attributes that no job had asked for" {
     cluster=$(submit_as "$USER2" 'requirements = Microrach == "x86_64-v3"' queue)
     run -0 as_user2 better-analyze "$cluster"

@@ -86,6 +86,7 @@ static const char *const job_clauses[] = {
     "eval(strcat(\"Sco\", \"re\")) > Size",
     "TARGET[\"Sco\" + \"re\"] =!= # && TARGET[Wish] =!= 3",
     "time() > 5",
+    "countMatches(Power > Size, TARGET.AvailableGPUs) == 1",
     "countMatches(MY.Filter, TARGET.AvailableGPUs) >= 1",
 };
 

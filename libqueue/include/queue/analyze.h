@@ -25,7 +25,7 @@ typedef struct {
     } limits;
 } lq_negotiation;
 
-/* Read what decides whether a job matches, and what decides where. With no source, take the defaults. */
+/* Read what decides whether a job matches, and what decides where. */
 int lq_negotiation_gates(lq_negotiation *negotiation, lq_store *store, lq_setting_source *source,
                          void *context, lq_error *err);
 int lq_negotiation_ranks(lq_negotiation *negotiation, lq_store *store, lq_setting_source *source,
@@ -146,6 +146,7 @@ typedef struct {
     lq_origin origin;
     lq_author author;       /* of a job's */
     const char *source;     /* the slot's attribute that it is part of */
+    size_t holders;         /* the slots that have it there; 0 if all do */
     const lq_name *request; /* that it compares with the slot's resource, or NULL */
     bool is_limit;          /* it stands for the slots' tests that the request fits */
     bool filters_devices;

@@ -18,4 +18,7 @@ void lq_negotiator_free(lq_negotiator *negotiator);
 int lq_negotiator_setting(lq_negotiator *negotiator, const char *name, lq_store *store, const char **value,
                           lq_error *err);
 
+/* HTCondor's default for such a setting, or NULL. */
+const char *lq_negotiator_default(const char *name);
+
 #endif
