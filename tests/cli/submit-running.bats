@@ -6,7 +6,7 @@ load helpers
 load submit
 
 setup_file() {
-    start_pool -d 'collector schedd negotiator startd' 'NUM_CPUS = 4' 'MEMORY = 1024' 'SCHEDD_INTERVAL = 1'
+    start_pool -d 'collector schedd negotiator startd' 'NUM_CPUS = 4' 'MEMORY = 1024'
 }
 
 setup() {
