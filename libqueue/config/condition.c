@@ -113,6 +113,8 @@ static int test_defined(lq_reader *reader, lq_str text, bool *holds, lq_error *e
     if (lq_macros_find(reader->macros, text, &macro, err) < 0)
         return -1;
     *holds = macro ? macro->value.len > 0 : parse_boolean(text, &ignored);
+    if (!macro && !*holds)
+        reader->macros->drew |= LQ_DREW_MISSING;
     return 0;
 }
 

@@ -213,9 +213,12 @@ static int value_of(rewriter *r, const reference *ref, size_t tail, lq_str *valu
         if (call_function(r, ref, err) < 0)
             return -1;
     } else {
-        lq_str_cut(&fallback, ':', &name);
+        bool has_fallback = lq_str_cut(&fallback, ':', &name);
+
         if (lq_macros_find(r->macros, name, &macro, err) < 0)
             return -1;
+        if (!macro && !has_fallback)
+            r->macros->drew |= LQ_DREW_MISSING;
         if (macro && macro->value.len > 0) {
             *value = macro->value;
             return enter(r->macros, macro, tail, err);
@@ -327,6 +330,8 @@ int lq_macros_expand_name(lq_macros *macros, lq_str name, lq_buf *out, lq_error 
 
     if (lq_macros_find(macros, name, &macro, err) < 0)
         return -1;
+    if (!macro)
+        macros->drew |= LQ_DREW_MISSING;
     return macro ? lq_macros_expand_macro(macros, macro, out, err) : 0;
 }
 

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
+#include "queue/classad.h"
+
 enum { MAX_FORMAT_DIGITS = 4 };
 
 #define refuse(call, err, ...) ((call)->refused = true, lq_fail(err, LQ_E_INPUT, __VA_ARGS__))
@@ -20,6 +22,8 @@ int lq_call_operand(lq_call *call, lq_str argument, lq_error *err)
         return -1;
     if (macro)
         return lq_macros_expand_macro(call->macros, macro, call->scratch, err);
+    if (lq_name_is_plain(argument))
+        call->macros->drew |= LQ_DREW_MISSING;
     return lq_macros_expand(call->macros, argument, call->scratch, err);
 }
 
@@ -41,6 +45,7 @@ static int env(lq_call *call, lq_error *err)
     lq_str fallback = call->body, name;
     bool has_fallback = lq_str_cut(&fallback, ':', &name);
 
+    call->macros->drew |= LQ_DREW_ENVIRONMENT;
     lq_buf_str(call->scratch, name);
 
     const char *value = getenv(lq_buf_cstr(call->scratch));

@@ -111,9 +111,8 @@ int lq_macros_find(lq_macros *macros, lq_str name, lq_macro **macro, lq_error *e
         macros->drew |= LQ_DREW_UNDEFINED;
         return 0;
     }
-    if (found->live)
-        macros->drew |= LQ_DREW_LIVE;
-    else if (found->value.len == 0 && !found->compute)
+    macros->drew |= found->draws;
+    if (found->value.len == 0 && !found->compute && !(found->draws & LQ_DREW_LIVE))
         macros->drew |= LQ_DREW_UNDEFINED;
     if (found->used)
         *found->used = true;

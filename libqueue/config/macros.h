@@ -26,13 +26,25 @@ struct lq_macro {
     const void *context; /* for compute */
     const char *memo;    /* for the owner; a new definition clears it */
     bool active;         /* being expanded */
-    bool live;           /* its value changes from one use to the next */
+    unsigned draws;      /* the LQ_DREW_ bits that a use of it sets */
     void *owner;         /* this and `used` outlast a new definition */
     bool *used;          /* if not NULL, set whenever the macro is looked up */
 };
 
 /* What an expansion drew on, besides fixed text. */
-enum { LQ_DREW_LIVE = 1, LQ_DREW_CHANCE = 2, LQ_DREW_FOLDER = 4, LQ_DREW_UNDEFINED = 8 };
+enum {
+    LQ_DREW_LIVE = 1, /* a value that changes from one use to the next */
+    LQ_DREW_CHANCE = 2,
+    LQ_DREW_FOLDER = 4,
+    LQ_DREW_UNDEFINED = 8, /* any name that was looked up and had no value */
+    LQ_DREW_MISSING = 16,  /* a macro with neither a definition nor a default */
+    LQ_DREW_ENVIRONMENT = 32,
+    LQ_DREW_CLOCK = 64,
+    LQ_DREW_LISTING = 128, /* a command's output, standard input or the names in a folder */
+    /* What may have been different when the same text was read before. */
+    LQ_DREW_DOUBTFUL =
+        LQ_DREW_CHANCE | LQ_DREW_MISSING | LQ_DREW_ENVIRONMENT | LQ_DREW_CLOCK | LQ_DREW_LISTING
+};
 
 /* Starts as { 0 }, followed by lq_macros_refuel. */
 struct lq_macros {

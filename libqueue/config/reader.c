@@ -11,6 +11,7 @@ typedef struct {
     enum { TAKING, SEEKING, FINISHED } state; /* whether a branch is being, may yet be or has been taken */
     bool after_else;
     lq_place place;
+    unsigned outer_doubt;
 } conditional;
 
 struct lq_lines {
@@ -278,8 +279,16 @@ static int include_source(lq_reader *reader, const lq_statement *s, inclusion *w
 static int include(lq_reader *reader, const lq_statement *s, lq_error *err)
 {
     inclusion what = { 0 };
-    int rc = parse_inclusion(reader, s, &what, err) < 0 ? -1 : include_source(reader, s, &what, err);
+    unsigned outer_doubt = reader->doubt;
 
+    reader->macros->drew = 0;
+
+    int rc = parse_inclusion(reader, s, &what, err);
+
+    reader->doubt |= (reader->macros->drew & LQ_DREW_DOUBTFUL) | (what.is_command ? LQ_DREW_LISTING : 0);
+    if (rc == 0)
+        rc = include_source(reader, s, &what, err);
+    reader->doubt = outer_doubt;
     lq_buf_free(&what.name);
     lq_buf_free(&what.cache);
     lq_buf_free(&what.text);
@@ -299,17 +308,15 @@ static int report(lq_reader *reader, const lq_statement *s, bool is_error, lq_er
     return rc;
 }
 
-static int run_statement(lq_reader *reader, lq_lines *lines, lq_str line, lq_error *err)
+static int run_statement(lq_reader *reader, lq_lines *lines, lq_statement s, lq_error *err)
 {
-    lq_statement s = parse(line, lines->place);
-
     if (lq_str_has_caseprefix(s.value, LQ_STR("\xc2\xa0")))
         lq_macros_warn(reader->macros, s.place, "the value starts with a non-breaking space");
     if (reader->dialect->review)
         reader->dialect->review(reader, &s);
     if (s.op == LQ_OP_COLON) {
         /* An old spelling puts @ before these keywords. */
-        s.name = lq_str_from(s.name, line.ptr[0] == '@');
+        s.name = lq_str_from(s.name, s.line.ptr[0] == '@');
         if (lq_is_word(s.name, "include"))
             return include(reader, &s, err);
         if (lq_is_word(s.name, "error") || lq_is_word(s.name, "warning"))
@@ -326,6 +333,15 @@ static bool is_taking(const lq_lines *lines)
     return lines->depth == 0 || lines->open[lines->depth - 1].state == TAKING;
 }
 
+static int meet_statement(lq_reader *reader, lq_lines *lines, lq_str line, lq_error *err)
+{
+    lq_statement s = parse(line, lines->place);
+
+    if (reader->doubt != 0 && reader->dialect->doubted && reader->dialect->doubted(reader, &s, err) < 0)
+        return -1;
+    return is_taking(lines) ? run_statement(reader, lines, s, err) : 0;
+}
+
 static int next_branch(lq_reader *reader, conditional *open, lq_str condition, lq_error *err)
 {
     bool holds = open->after_else;
@@ -334,8 +350,10 @@ static int next_branch(lq_reader *reader, conditional *open, lq_str condition, l
         open->state = FINISHED;
         return 0;
     }
+    reader->macros->drew = 0;
     if (!holds && lq_reader_test(reader, condition, &holds, err) < 0)
         return -1;
+    reader->doubt |= reader->macros->drew & LQ_DREW_DOUBTFUL;
     open->state = holds ? TAKING : SEEKING;
     return 0;
 }
@@ -350,7 +368,7 @@ static int run_line(lq_reader *reader, lq_lines *lines, lq_str line, lq_error *e
     lq_str rest = line, word = lq_cut_word(&rest, "");
 
     if (lq_is_word(word, "if")) {
-        conditional opened = { is_taking(lines) ? SEEKING : FINISHED, false, lines->place };
+        conditional opened = { is_taking(lines) ? SEEKING : FINISHED, false, lines->place, reader->doubt };
 
         if (lines->depth == MAX_IF_DEPTH)
             return lq_fail(err, LQ_E_INPUT, "'if' is nested more than %d deep", MAX_IF_DEPTH);
@@ -358,11 +376,11 @@ static int run_line(lq_reader *reader, lq_lines *lines, lq_str line, lq_error *e
         return next_branch(reader, &lines->open[lines->depth++], rest, err);
     }
     if (!lq_is_word(word, "elif") && !lq_is_word(word, "else") && !lq_is_word(word, "endif"))
-        return is_taking(lines) ? run_statement(reader, lines, line, err) : 0;
+        return meet_statement(reader, lines, line, err);
     if (lines->depth == 0)
         return lq_fail(err, LQ_E_INPUT, "'%.*s' has no 'if'", LQ_STR_ARG(word));
     if (lq_is_word(word, "endif")) {
-        lines->depth--;
+        reader->doubt = lines->open[--lines->depth].outer_doubt;
         return 0;
     }
 

@@ -30,6 +30,8 @@ typedef struct {
     int (*statement)(lq_reader *reader, lq_lines *lines, const lq_statement *statement, lq_error *err);
     /* May be NULL. Sees each statement before it is carried out. */
     void (*review)(lq_reader *reader, const lq_statement *statement);
+    /* May be NULL. Sees each statement, carried out or not, that stands where the reader's `doubt` is set. */
+    int (*doubted)(lq_reader *reader, const lq_statement *statement, lq_error *err);
     bool lenient; /* a function that fails is only a warning */
 } lq_dialect;
 
@@ -39,7 +41,8 @@ struct lq_reader {
     const lq_dialect *dialect;
     const char *version; /* for `if version`, in place of $(CONDOR_VERSION) */
     size_t depth, sources, bytes;
-    bool placed; /* the error that is being passed up names its line already */
+    unsigned doubt; /* LQ_DREW_DOUBTFUL bits of the conditions and includes around the line at hand */
+    bool placed;    /* the error that is being passed up names its line already */
 };
 
 /* Read a file or, if the name ends in |, a command's output. */

@@ -232,7 +232,7 @@ static int check_fit(const comparison *c, lq_error *err)
 static int compare_cluster(comparison *c, const lq_ad *cluster, lq_error *err)
 {
     lq_texts warnings = { 0 };
-    int rc = lq_submit_ads(c->edit->site, c->path, c->id, c->edit->store, &c->wanted, &warnings, err);
+    int rc = lq_submit_ads(c->edit->site, c->path, c->id, c->edit->store, &c->wanted, &warnings, NULL, err);
 
     c->submitted = cluster ? cluster : c->jobs[0];
     for (size_t i = 0; rc == 0 && i < warnings.count; i++)

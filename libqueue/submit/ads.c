@@ -1,7 +1,7 @@
 /* New jobs as whole ads. */
 #include <stdlib.h>
 
-#include "queue/submit.h"
+#include "submit/submission.h"
 
 typedef struct {
     lq_store *store;
@@ -61,13 +61,19 @@ static int keep_ad(void *context, const lq_new_job *job, lq_error *err)
 int lq_submission_ads(lq_submission *submission, const lq_submit_run *run, lq_store *store, lq_ads *jobs,
                       lq_error *err)
 {
+    return lq_submission_probe_ads(submission, run, &(lq_probe){ 0 }, store, jobs, err);
+}
+
+int lq_submission_probe_ads(lq_submission *submission, const lq_submit_run *run, const lq_probe *probe,
+                            lq_store *store, lq_ads *jobs, lq_error *err)
+{
     ad_list list = { .store = store, .jobs = jobs };
     lq_submit_run own = *run;
 
     own.one_by_one = true;
     own.job = keep_ad;
     own.context = &list;
-    return lq_submission_run(submission, &own, err);
+    return lq_submission_probe(submission, &own, probe, err);
 }
 
 static void keep_warning(void *context, const char *warning)
@@ -80,7 +86,7 @@ static void keep_warning(void *context, const char *warning)
 }
 
 int lq_submit_ads(const lq_site *site, const char *path, int32_t cluster, lq_store *store, lq_ads *jobs,
-                  lq_texts *warnings, lq_error *err)
+                  lq_texts *warnings, lq_unsure *unsure, lq_error *err)
 {
     warning_list list = { lq_store_arena(store), warnings };
     const lq_warner warner = { keep_warning, &list };
@@ -88,6 +94,8 @@ int lq_submit_ads(const lq_site *site, const char *path, int32_t cluster, lq_sto
     lq_submission *submission = lq_submission_read(site, &(lq_submit_source){ path, .warner = warner }, err);
     int rc = submission ? lq_submission_ads(submission, &run, store, jobs, err) : -1;
 
+    if (rc == 0 && unsure)
+        rc = lq_submission_unsure(submission, cluster, list.arena, unsure, err);
     lq_submission_free(submission);
     return rc == 0 && list.failed ? lq_fail_memory(err) : rc;
 }

@@ -22,6 +22,7 @@ typedef struct {
     lq_place place;
     size_t age; /* of the description, when the statement was read */
     bool starts_cluster;
+    unsigned doubt; /* the LQ_DREW_DOUBTFUL bits of its items */
 
     int64_t copies; /* of each item */
     struct {

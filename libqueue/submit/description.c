@@ -142,6 +142,7 @@ static int define_built_ins(lq_description *description, lq_error *err)
         if (!macro)
             return -1;
         macro->compute = built_ins[i].compute;
+        macro->draws = macro->compute == compute_date ? LQ_DREW_CLOCK : 0;
     }
     for (size_t i = 0; i < LQ_COUNT(counters); i++)
         if (!(description->counters[i] =
@@ -270,12 +271,13 @@ int lq_description_value(lq_description *description, lq_definition *definition,
     lq_macro *macro = ((entry *)definition)->macro;
 
     lq_macros_refuel(macros);
-    macros->drew = 0;
+    macros->drew = macro->draws;
 
     int rc = lq_macros_expand_macro(macros, macro, out, err);
 
     definition->used = true;
-    definition->varies = macro->live || (macros->drew & (LQ_DREW_LIVE | LQ_DREW_CHANCE | LQ_DREW_FOLDER));
+    definition->varies = (macros->drew & (LQ_DREW_LIVE | LQ_DREW_CHANCE | LQ_DREW_FOLDER)) != 0;
+    definition->drew |= macros->drew;
     return rc;
 }
 
@@ -345,7 +347,7 @@ void lq_description_set_job(lq_description *description, lq_job_id id, int64_t r
         if (macro->owner && !(counters[i].forced && description->forces_counters))
             continue;
         macro->value = (lq_str){ number->data, number->len };
-        macro->live = counters[i].number != CLUSTER;
+        macro->draws = counters[i].number != CLUSTER ? LQ_DREW_LIVE : 0;
     }
 }
 
@@ -356,7 +358,8 @@ lq_macro *lq_description_bind(lq_description *description, lq_str name, lq_place
 
     if (!own)
         return NULL;
-    own->definition.is_item = macro->live = true;
+    own->definition.is_item = true;
+    macro->draws = LQ_DREW_LIVE;
     return macro;
 }
 

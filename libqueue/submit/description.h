@@ -11,9 +11,10 @@ typedef struct lq_description lq_description;
 typedef struct {
     lq_str key; /* as it was first spelt */
     lq_place place;
-    bool used;    /* set by lq_description_value, also for each macro that the value names */
-    bool varies;  /* its last value drew on the job's number, its item or chance */
-    bool is_item; /* a variable of the queue statement */
+    bool used;     /* set by lq_description_value, also for each macro that the value names */
+    bool varies;   /* its last value drew on the job's number, its item or chance */
+    unsigned drew; /* the LQ_DREW_ bits of all its values so far */
+    bool is_item;  /* a variable of the queue statement */
 } lq_definition;
 
 lq_description *lq_description_new(const lq_site *site, lq_error *err);

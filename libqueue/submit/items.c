@@ -178,6 +178,8 @@ static int add_source(loader *load, lq_str name, lq_error *err)
     load->place = (lq_place){ lq_macros_keep(load->macros, name, err), 0 };
     if (!load->place.file)
         return -1;
+    if (lq_source_is_command(name) || lq_is_word(name, "-"))
+        load->batch->doubt |= LQ_DREW_LISTING;
     if (lq_source_is_command(name))
         rc = lq_source_run(&text, name, err) != 0 ? -1 : add_text(load, &text, true, err);
     else

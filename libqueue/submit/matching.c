@@ -100,6 +100,7 @@ int lq_batch_match(lq_batch *batch, lq_description *description, lq_error *err)
     lq_str row;
 
     batch->rows = (lq_rows){ 0 };
+    batch->doubt |= LQ_DREW_LISTING;
 
     int rc = read_settings(&match, description, err) < 0 ? -1 : lq_rows_rewind(&patterns, err);
 

@@ -9,6 +9,7 @@
 typedef struct {
     lq_submission *submission;
     const lq_submit_run *run;
+    const lq_probe *probe;
     bool factory;
     lq_description *description;
     lq_builder *builder;
@@ -155,6 +156,8 @@ static int for_each_job(runner *r, lq_batch *batch, job_action *action, lq_error
             lq_description_set_job(r->description, r->next, row, step);
             if (action(r, err) < 0 || lq_cancel_check(err) < 0)
                 return -1;
+            if (r->probe->first_only)
+                step = wanted = INT32_MAX;
         }
     }
     return 0;
@@ -162,6 +165,13 @@ static int for_each_job(runner *r, lq_batch *batch, job_action *action, lq_error
 
 static int make_job(runner *r, lq_error *err)
 {
+    const lq_probe *probe = r->probe;
+
+    if (probe->key.len > 0) {
+        if (lq_description_set(r->description, probe->key, probe->value, (lq_place){ "a trial", 0 }, err) < 0)
+            return -1;
+        lq_builder_refresh(r->builder);
+    }
     return build(r, err) < 0 ? -1 : deliver(r, NULL, err);
 }
 
@@ -227,6 +237,22 @@ static int hide_item(runner *r, const lq_batch *batch, lq_error *err)
     return lq_description_set(r->description, LQ_STR("Item"), LQ_STR(""), batch->place, err);
 }
 
+/* So that the keywords which draw on a doubted macro, defined or not, are in doubt themselves. */
+static int mark_suspects(runner *r, lq_error *err)
+{
+    lq_macros *macros = lq_description_macros(r->description);
+
+    for (size_t i = 0; i < r->submission->suspects.count; i++) {
+        const lq_suspect *suspect = &r->submission->suspects.items[i];
+        lq_macro *macro = lq_macros_peek(macros, suspect->key);
+
+        if (!macro && !(macro = lq_macros_set(macros, suspect->key, LQ_STR(""), suspect->place, err)))
+            return -1;
+        macro->draws |= suspect->doubt;
+    }
+    return 0;
+}
+
 static int run_batch(runner *r, lq_batch *batch, lq_error *err)
 {
     size_t count = batch->variables.count;
@@ -234,10 +260,14 @@ static int run_batch(runner *r, lq_batch *batch, lq_error *err)
     if (lq_description_follow(r->description, r->submission->description, batch->age, err) < 0 ||
         hide_item(r, batch, err) < 0 || (batch->starts_cluster && start_cluster(r, err) < 0))
         return -1;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         if (!(r->variables[i] =
                   lq_description_bind(r->description, batch->variables.items[i], batch->place, err)))
             return -1;
+        r->variables[i]->draws |= batch->doubt;
+    }
+    if (r->probe->inspect && mark_suspects(r, err) < 0)
+        return -1;
     lq_builder_refresh(r->builder);
 
     int rc = r->factory ? make_factory(r, batch, err) : for_each_job(r, batch, make_job, err);
@@ -297,12 +327,18 @@ static int run_all(runner *r, lq_error *err)
         return -1;
     if (r->run->warn_unused && r->clusters > 0)
         lq_builder_finish(r->builder);
-    return 0;
+    return r->probe->inspect ? r->probe->inspect(r->submission, r->description, err) : 0;
 }
 
 int lq_submission_run(lq_submission *submission, const lq_submit_run *run, lq_error *err)
 {
-    runner r = { submission, run, .factory = submission->size.factory && !run->one_by_one };
+    return lq_submission_probe(submission, run, &(lq_probe){ 0 }, err);
+}
+
+int lq_submission_probe(lq_submission *submission, const lq_submit_run *run, const lq_probe *probe,
+                        lq_error *err)
+{
+    runner r = { submission, run, probe, .factory = submission->size.factory && !run->one_by_one };
     int rc = prepare(&r, err) < 0 ? -1 : run_all(&r, err);
 
     lq_builder_free(r.builder);

@@ -107,8 +107,12 @@ static int read_appended(lq_submission *submission, lq_error *err)
 static int parse_batch(lq_macros *macros, lq_batch *batch, lq_str arguments, lq_error *err)
 {
     lq_buf text = { 0 };
+
+    macros->drew = 0;
+
     int rc = lq_macros_expand(macros, arguments, &text, err);
 
+    batch->doubt = macros->drew & LQ_DREW_DOUBTFUL;
     arguments = lq_buf_view(&text);
     if (rc == 0)
         rc = (arguments.ptr = lq_macros_keep(macros, arguments, err)) ? lq_batch_parse(batch, arguments, err)
@@ -284,7 +288,7 @@ void lq_pass_warnings(lq_macros *macros, lq_warner warner)
 
 lq_submission *lq_submission_read(const lq_site *site, const lq_submit_source *source, lq_error *err)
 {
-    static const lq_dialect dialect = { statement, review };
+    static const lq_dialect dialect = { statement, review, lq_submission_doubt };
     lq_submission *submission = calloc(1, sizeof *submission);
     int rc = -1;
 
@@ -317,6 +321,7 @@ void lq_submission_free(lq_submission *submission)
     for (size_t i = 0; i < submission->batches.count; i++)
         lq_batch_free(&submission->batches.items[i]);
     free(submission->batches.items);
+    free(submission->suspects.items);
     lq_buf_free(&submission->executable);
     lq_description_free(submission->description);
     free(submission);

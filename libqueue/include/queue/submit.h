@@ -65,10 +65,20 @@ int lq_submission_ads(lq_submission *submission, const lq_submit_run *run, lq_st
                       lq_error *err);
 
 /*
+ * The attributes, present or absent, that a file alone does not determine: they draw on a macro that it
+ * leaves undefined, the environment, chance, the date, a pattern or a command. Requirements is one only if
+ * the user's own clause is. Starts as { 0 }; free(items) releases each list.
+ */
+typedef struct {
+    lq_names names;
+    lq_texts causes; /* each with its file and line; they belong to the store */
+} lq_unsure;
+
+/*
  * Append the whole ad of each job that a submit file gives, as if its first cluster had this id. Nothing is
- * created or truncated. The warnings, each with its file and line, belong to the store.
+ * created or truncated. The warnings, each with its file and line, belong to the store. `unsure` may be NULL.
  */
 int lq_submit_ads(const lq_site *site, const char *path, int32_t cluster, lq_store *store, lq_ads *jobs,
-                  lq_texts *warnings, lq_error *err);
+                  lq_texts *warnings, lq_unsure *unsure, lq_error *err);
 
 #endif
