@@ -133,7 +133,7 @@ static bool add_procs(struct offers *offers, lq_ids *ids, int32_t cluster, const
         left -= range.last - range.first + 1;
         lq_ids_add(ids, range, &offers->ignored);
     }
-    if (!whole) {
+    if (!whole && all.count > 0) {
         lq_id_range range = all.items[all.count - 1];
 
         range.first = range.last - range.first < SAMPLED_PROCS ? range.first : range.last - SAMPLED_PROCS + 1;

@@ -170,3 +170,21 @@ untouched() {
     run -0 qctl release "$c" -held-for memory
     assert_equal "$(states "$c")" 51
 }
+
+@test "a cut at any step changes all jobs or none, and is never a success" {
+    local c step=1 unknown=0
+    c=$(job 'queue 2')
+    until run --separate-stderr through_proxy cut-after "2:$step" -- as_user1 qctl hold "$c.0-1" && ((status == 0)); do
+        assert_equal "$status" 1
+        # shellcheck disable=SC2154
+        if [[ $stderr == *'all of the jobs were changed or none'* ]]; then
+            unknown=$((unknown + 1))
+            assert_regex "$(states "$c")" '^(11|55)$'
+            qctl release "$c" || true
+        fi
+        assert_equal "$(states "$c")" 11
+        step=$((step + 1))
+    done
+    assert_equal "$(states "$c")" 55
+    assert [ "$unknown" -gt 0 ]
+}

@@ -279,3 +279,17 @@ later_than() {
     through_proxy run write:8 "touch stalled; $UNTIL_RESUMED" -- session
     assert_equal "$(values "$c" JobPrio | sort -u)" 0
 }
+
+@test "a slow command shows a line of progress, which its output erases" {
+    local c
+    c=$(job)
+    rm -f resume
+    session() {
+        open_terminal qctl hold "$c.0"
+        assert_typed 'Reading the jobs...'
+        touch resume
+        assert_screen 'ended with 0'
+        assert_equal "$(screen | head -n 1)" "Job $c.0 held"
+    }
+    through_proxy run 1:2 "$UNTIL_RESUMED" -- session
+}
