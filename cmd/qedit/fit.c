@@ -120,3 +120,39 @@ void qedit_fits_free(struct fits *fits)
     free(fits->jobs.items);
     free(fits->counts);
 }
+
+/* 1 if there is such a slot, 0 if there is none, -1 if the collector does not say. */
+static int has_slot(struct work *work, const char *constraint)
+{
+    lq_error ignored;
+    lq_config *config = cli_config(work->cli, &ignored);
+    lq_names projection = { 0 };
+    lq_ads slots = { 0 };
+    lq_query query = { .constraint = constraint, .projection = &projection, .limit = 1 };
+    bool ok = config && lq_names_add(&projection, LQ_STR("Name"), &ignored) == 0 &&
+              lq_pool_ads(config, cli_pool(work->cli, work->request->pool), LQ_SLOT_ADS, &query,
+                          work->request->edit.store, &slots, &ignored) == 0;
+
+    free(projection.items);
+    free(slots.items);
+    return ok ? slots.count > 0 : -1;
+}
+
+bool qedit_is_unoffered(void *context, const lq_name *resource)
+{
+    struct work *work = context;
+    lq_buf constraint = { 0 };
+
+    /* The collector is not asked while the schedd waits for us. */
+    if (work->plan || lq_names_has(&work->offered, resource) || lq_names_has(&work->unoffered, resource))
+        return lq_names_has(&work->unoffered, resource);
+    lq_buf_printf(&constraint, "%s =!= undefined", resource->text);
+    lq_limit_waits(PATIENCE_MS);
+
+    bool unoffered =
+        !constraint.failed && has_slot(work, lq_buf_cstr(&constraint)) == 0 && has_slot(work, NULL) > 0;
+
+    lq_limit_waits(0);
+    lq_buf_free(&constraint);
+    return LQ_PUSH(unoffered ? &work->unoffered : &work->offered, resource) && unoffered;
+}

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/commands.h"
+#include "qedit/fit.h"
 #include "qedit/report.h"
 #include "queue/pool.h"
 
@@ -98,6 +99,8 @@ static int make_plan(struct work *work, lq_error *err)
     struct request *request = work->request;
     lq_edit *edit = &request->edit;
 
+    edit->is_unoffered = work->schedd ? qedit_is_unoffered : NULL;
+    edit->context = work;
     edit->describes = request->dry_run || work->cli->interactive;
     if (find_site(work, err) < 0 || (request->from && read_submit_file(work, err) < 0))
         return -1;
@@ -189,6 +192,8 @@ static int run(struct cli *cli)
     int status = rc < 0 ? report_failure(&work, &err) : rc > 0 ? EXIT_DONE : do_work(&work);
 
     free(work.file_jobs.items);
+    free(work.offered.items);
+    free(work.unoffered.items);
     lq_undo_free(&work.undo);
     lq_journal_free(work.journal);
     qedit_request_free(&request);

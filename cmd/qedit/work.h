@@ -14,6 +14,7 @@ struct work {
     lq_venue venue;
     lq_site site;
     lq_target target;
+    lq_names offered, unoffered; /* resources that the collector was asked about */
     lq_journal *journal;
     int64_t undoes;
     lq_undo undo;

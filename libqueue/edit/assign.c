@@ -1,6 +1,7 @@
 /* From what the user typed to assignments. */
 #include "edit/assign.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "edit/check.h"
@@ -139,37 +140,87 @@ static int check_value(lq_assignment *assignment, lq_error *err)
     return rc;
 }
 
+/* The attribute's value in a short form. A request is rounded up, so its division must keep the fraction. */
+static int spell_out(lq_edit *edit, const lq_assignment *assignment, lq_str text, lq_buf *formula,
+                     lq_error *err)
+{
+    /* The operand must be whole by itself, or its parentheses could pair with ours. */
+    const lq_expr *operand = lq_expr_parse(edit->store, text, LQ_SYNTAX_OLD, err);
+    bool is_real = assignment->op == '/' && lq_request_tag(lq_name_str(assignment->name), &(lq_str){ 0 }),
+         wraps = is_real || (operand && operand->kind != LQ_EXPR_LITERAL);
+
+    lq_buf_printf(formula, "%s %c %s%s%.*s%s", assignment->name->text, assignment->op, is_real ? "real" : "",
+                  wraps ? "(" : "", LQ_STR_ARG(text), wraps ? ")" : "");
+    return operand ? lq_buf_check(formula, err) : -1;
+}
+
+static int refuse_value(lq_edit *edit, const lq_assignment *assignment, lq_error *err)
+{
+    const char *name = assignment->name->text, *meant = lq_request_near_miss(lq_name_str(assignment->name));
+    size_t len = strlen(err->message);
+
+    if (err->code != LQ_E_INPUT)
+        return -1;
+    if (meant) {
+        lq_edit_suggest(edit, assignment, meant, assignment->op, assignment->text);
+        return lq_fail(err, LQ_E_INPUT, "%s is no standard request; did you mean %s?", name, meant);
+    }
+    if (strstr(err->message, "malformed number") &&
+        lq_request_tag(lq_name_str(assignment->name), &(lq_str){ 0 }))
+        snprintf(err->message + len, sizeof err->message - len,
+                 ". Only a number by itself takes a unit, as in %s+=2GB", name);
+    lq_suggest_quotes(edit, assignment);
+    return lq_fail_prefix(err, "bad value for %s, '%.*s'", name, LONGEST_QUOTE, assignment->text.ptr);
+}
+
+/* A keyword in its own value stands for its attribute. */
+static int respell_keyword(lq_edit *edit, lq_assignment *assignment, lq_error *err)
+{
+    const lq_attr *itself =
+        lq_attr_from_text(edit->store, lq_name_str(assignment->name), lq_name_str(assignment->name), err);
+
+    if (!itself || !strcasestr(lq_attr_text(assignment->value).ptr, assignment->keyword->text))
+        return itself ? 0 : -1;
+    return (assignment->value =
+                lq_substituted(edit->store, assignment->value, assignment->keyword, itself, err))
+               ? 0
+               : -1;
+}
+
 static int take_value(lq_edit *edit, lq_assignment *assignment, lq_error *err)
 {
     const lq_name *name = assignment->name, *unit_of = assignment->keyword ? assignment->keyword : name;
-    lq_str text = assignment->text;
     lq_buf number = { 0 }, formula = { 0 };
-    bool scales = assignment->op == '*' || assignment->op == '/';
 
     /* +request_memory is no keyword, and holds no size. */
-    if (!scales && (assignment->keyword || !strchr(name->text, '_')))
-        lq_request_number(lq_name_str(unit_of), text, &number);
-    if (number.len > 0)
-        text = lq_buf_view(&number);
+    if (assignment->op != '*' && assignment->op != '/' && (assignment->keyword || !strchr(name->text, '_')))
+        lq_request_number(lq_name_str(unit_of), assignment->text, &number);
 
-    /* The operand must be whole by itself, or its parentheses could pair with ours. */
-    const lq_expr *operand = assignment->op ? lq_expr_parse(edit->store, text, LQ_SYNTAX_OLD, err) : NULL;
+    lq_str text = number.len > 0 ? lq_buf_view(&number) : assignment->text;
+    bool ok = lq_buf_check(&number, err) == 0 &&
+              (!assignment->op || spell_out(edit, assignment, text, &formula, err) == 0) &&
+              (assignment->value = lq_attr_from_text(edit->store, lq_name_str(name),
+                                                     assignment->op ? lq_buf_view(&formula) : text, err)) &&
+              (!assignment->keyword || respell_keyword(edit, assignment, err) == 0) &&
+              check_value(assignment, err) == 0;
 
-    if (operand) {
-        lq_buf_printf(&formula, operand->kind == LQ_EXPR_LITERAL ? "%s %c %.*s" : "%s %c (%.*s)", name->text,
-                      assignment->op, LQ_STR_ARG(text));
-        text = lq_buf_view(&formula);
-    }
-    formula.failed |= number.failed;
-    if ((operand || !assignment->op) && lq_buf_check(&formula, err) == 0)
-        assignment->value = lq_attr_from_text(edit->store, lq_name_str(name), text, err);
     lq_buf_free(&number);
     lq_buf_free(&formula);
-    if (assignment->value && check_value(assignment, err) == 0)
-        return 0;
-    if (err->code == LQ_E_INPUT)
-        lq_suggest_quotes(edit, assignment);
-    return lq_fail_prefix(err, "bad value for %s, '%.*s'", name->text, LONGEST_QUOTE, assignment->text.ptr);
+    return ok ? 0 : refuse_value(edit, assignment, err);
+}
+
+/* A relative value works on an earlier one for the same attribute. */
+static int add(lq_edit *edit, lq_assignment *assignment, lq_error *err)
+{
+    const lq_assignment *earlier = lq_assignments_find(&edit->all, assignment->name);
+
+    if (earlier && assignment->relative &&
+        !(assignment->value =
+              lq_substituted(edit->store, assignment->value, assignment->name, earlier->value, err)))
+        return -1;
+    if (earlier && assignment->relative)
+        assignment->cap = earlier->cap;
+    return lq_assignments_put(&edit->all, assignment, err);
 }
 
 static int finish(lq_edit *edit, lq_assignment *assignment, lq_error *err)
@@ -205,7 +256,7 @@ static int add_keyword(lq_edit *edit, const lq_assignment *assignment, lq_error 
         plain.keyword = NULL;
         rc = plain.text.ptr ? take_value(edit, &plain, err) : 0;
         plain.keyword = assignment->keyword;
-        rc = rc < 0 ? -1 : lq_assignments_put(&edit->all, &plain, err);
+        rc = rc < 0 ? -1 : add(edit, &plain, err);
     }
     free(names.items);
     return rc;
@@ -219,7 +270,7 @@ int lq_edit_set(lq_edit *edit, lq_str name, lq_str text, lq_error *err)
         return -1;
     if (assignment.keyword && lq_is_plain_keyword(assignment.keyword))
         return add_keyword(edit, &assignment, err);
-    return finish(edit, &assignment, err) < 0 ? -1 : lq_assignments_put(&edit->all, &assignment, err);
+    return finish(edit, &assignment, err) < 0 ? -1 : add(edit, &assignment, err);
 }
 
 int lq_edit_unset(lq_edit *edit, lq_str name, lq_error *err)
@@ -271,6 +322,10 @@ static int add_clause(lq_edit *edit, lq_conditions *clauses, lq_str text, lq_err
                               text.len < LONGEST_QUOTE ? (int)text.len : LONGEST_QUOTE, text.ptr);
     if (expr->kind == LQ_EXPR_LITERAL && expr->literal.type == LQ_STRING && clauses == &edit->head.add)
         return lq_fail(err, LQ_E_INPUT, "a clause that is a string never holds; leave out the inner quotes");
+    if (lq_expr_has_bare_host(expr) && clauses == &edit->head.add)
+        return lq_fail(err, LQ_E_INPUT,
+                       "a name with dots needs double quotes, which the shell may have taken: -require "
+                       "'Machine != \"a.example\"'");
     return lq_head_edit_add(clauses, expr, err);
 }
 
@@ -284,97 +339,9 @@ int lq_edit_unrequire(lq_edit *edit, lq_str clause, lq_error *err)
     return add_clause(edit, &edit->head.drop, clause, err);
 }
 
-static bool any_has(const lq_ads *jobs, const lq_name *name)
-{
-    for (size_t i = 0; i < jobs->count; i++)
-        if (lq_ad_get(jobs->items[i], name))
-            return true;
-    return false;
-}
-
-static int take_literally(lq_edit *edit, lq_assignment *assignment, lq_error *err)
+int lq_assignment_as_typed(lq_edit *edit, lq_assignment *assignment, lq_error *err)
 {
     assignment->name = assignment->typed = assignment->keyword;
     assignment->keyword = NULL;
     return assignment->text.ptr ? take_value(edit, assignment, err) : 0;
-}
-
-static int ground(lq_assignment *assignment, const lq_ads *jobs, lq_error *err)
-{
-    const lq_expr *expr = lq_expr_of(assignment->value);
-    lq_names refs = { 0 };
-    int rc = expr ? lq_expr_refs(expr, LQ_REF_BARE | LQ_REF_MY, &refs, err) : 0;
-
-    for (size_t i = 0; i < refs.count && !assignment->grounded; i++)
-        assignment->grounded = any_has(jobs, refs.items[i]);
-    free(refs.items);
-    return rc;
-}
-
-static int gather_requests(lq_edit *edit, const lq_ads *jobs, lq_error *err)
-{
-    lq_str tag;
-
-    for (size_t i = 0; i < jobs->count; i++) {
-        for (size_t k = 0; k < lq_ad_count(jobs->items[i]); k++) {
-            const lq_name *name = lq_ad_name_at(jobs->items[i], k);
-
-            if ((name->text[0] | ' ') == 'r' && lq_request_tag(lq_name_str(name), &tag) &&
-                !lq_names_has(&edit->requests, name) && !LQ_PUSH(&edit->requests, name))
-                return lq_fail_memory(err);
-        }
-    }
-    return 0;
-}
-
-int lq_edit_resolve(lq_edit *edit, const lq_ads *jobs, lq_error *err)
-{
-    size_t kept = 0;
-
-    for (lq_assignment *item = edit->all.items; item < edit->all.items + edit->all.count; item++)
-        if ((item->keyword && any_has(jobs, item->keyword) && take_literally(edit, item, err) < 0) ||
-            ground(item, jobs, err) < 0)
-            return -1;
-    for (size_t i = 0; i < edit->keywords.count; i++) {
-        lq_assignment item = edit->keywords.items[i];
-
-        if (!any_has(jobs, item.keyword))
-            edit->keywords.items[kept++] = item;
-        else if (take_literally(edit, &item, err) < 0 || lq_assignments_put(&edit->all, &item, err) < 0)
-            return -1;
-    }
-    edit->keywords.count = kept;
-    return edit->repair ? gather_requests(edit, jobs, err) : 0;
-}
-
-/* A custom request's clause copies its spelling, and an undo must bring back that of what was removed. */
-static bool has_own_spelling(const lq_assignment *assignment)
-{
-    lq_str tag;
-
-    return !assignment->value || (lq_request_tag(lq_name_str(assignment->name), &tag) &&
-                                  !lq_request_is_basic(tag) && !lq_is_gpus(tag));
-}
-
-bool lq_edit_needs_spelling(const lq_edit *edit)
-{
-    for (size_t i = 0; i < edit->all.count; i++)
-        if (has_own_spelling(&edit->all.items[i]))
-            return true;
-    return false;
-}
-
-int lq_edit_respell(lq_edit *edit, const lq_ad *job, lq_error *err)
-{
-    for (lq_assignment *item = edit->all.items; item < edit->all.items + edit->all.count; item++) {
-        const lq_attr *own = lq_ad_get(job, item->name);
-
-        if (!own || !has_own_spelling(item))
-            continue;
-        item->name = lq_attr_name(own);
-        if (item->value && !(item->value = lq_attr_from_text(edit->store, lq_name_str(item->name),
-                                                             lq_attr_text(item->value), err)))
-            return -1;
-    }
-    return 0;
 }

@@ -13,11 +13,7 @@ lq_assignment *lq_assignments_find(const lq_assignments *list, const lq_name *na
 int lq_edit_names(const lq_edit *edit, lq_names *names, lq_error *err);
 /* Note what was probably meant. `text` is copied. */
 void lq_edit_suggest(lq_edit *edit, const lq_assignment *assignment, const char *name, char op, lq_str text);
-
-/* Take a keyword for an attribute if any of these jobs has one of that very name; note their requests. */
-int lq_edit_resolve(lq_edit *edit, const lq_ads *jobs, lq_error *err);
-/* Whether only a whole ad can show how a name should be spelt. */
-bool lq_edit_needs_spelling(const lq_edit *edit);
-int lq_edit_respell(lq_edit *edit, const lq_ad *job, lq_error *err);
+/* Make its keyword the name of the attribute. */
+int lq_assignment_as_typed(lq_edit *edit, lq_assignment *assignment, lq_error *err);
 
 #endif

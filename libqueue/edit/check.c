@@ -1,5 +1,6 @@
 #include "edit/check.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "edit/assign.h"
@@ -139,12 +140,37 @@ static bool may_be_text(const lq_expr *expr)
     return expr->kind <= LQ_EXPR_SUBSCRIPT || expr->kind >= LQ_EXPR_ELVIS;
 }
 
-/* A formula that has no value yet may get one. But a lone word that names nothing real is no formula. */
-static bool may_gain_value(const lq_assignment *wish, value_kind kind, const lq_expr *expr)
+/* The first word of a formula that names nothing, on the job or among the standard attributes; or NULL. */
+static const lq_name *unknown_word(lq_draft *draft, const lq_expr *expr)
 {
-    if (expr->kind == LQ_EXPR_REF && expr->count == 0)
-        return wish->grounded || row_of(expr->name) < LQ_COUNT(standards);
-    return kind != TEXT || may_be_text(lq_expr_unwrap(expr));
+    const lq_name *unknown = NULL;
+    lq_names words = { 0 };
+    lq_error ignored;
+
+    lq_expr_refs(expr, LQ_REF_BARE, &words, &ignored);
+    for (size_t i = words.count; i-- > 0;)
+        if (!lq_ad_get(draft->edited, words.items[i]) && row_of(words.items[i]) == LQ_COUNT(standards))
+            unknown = words.items[i];
+    free(words.items);
+    return unknown;
+}
+
+static bool is_vital(const lq_name *name)
+{
+    return lq_list_has(lq_str_of(vital), lq_name_str(name));
+}
+
+/* A formula that has no value yet may get one, unless it is a word or a slip in one that every job needs. */
+static bool may_gain_value(lq_draft *draft, const lq_assignment *wish, const lq_expr *expr, lq_type type)
+{
+    bool is_word = expr->kind == LQ_EXPR_REF && expr->count == 0;
+
+    if (kind_of(wish->name) == TEXT && !may_be_text(lq_expr_unwrap(expr)))
+        return false;
+    if (type == LQ_ERROR && is_vital(wish->name))
+        return false;
+    return (wish->grounded && !wish->relative) || !(is_word || is_vital(wish->name)) ||
+           !unknown_word(draft, expr);
 }
 
 static bool suits(value_kind kind, const lq_value *value, bool is_formula)
@@ -173,28 +199,52 @@ static void suggest_value(lq_edit *edit, const lq_assignment *wish, value_kind k
         lq_edit_suggest(edit, wish, wish->name->text, '-', lq_str_from(wish->text, 1));
 }
 
+static int refuse_type(lq_draft *draft, const lq_assignment *wish, const lq_expr *expr, const lq_value *value,
+                       lq_error *err)
+{
+    const lq_name *unknown = unknown_word(draft, expr);
+    bool is_text = kind_of(wish->name) == TEXT;
+    lq_buf fault = { 0 };
+
+    suggest_value(draft->edit, wish, kind_of(wish->name), value);
+    if (is_text)
+        lq_buf_printf(&fault, "%.200s has no quotes", wish->text.ptr);
+    else if (unknown && value->type == LQ_UNDEFINED)
+        lq_buf_printf(&fault, "the job has no attribute %s", unknown->text);
+    else
+        lq_buf_text(&fault, value->type == LQ_STRING ? "it would be the string " : "it would be ");
+    if (!is_text && !(unknown && value->type == LQ_UNDEFINED))
+        lq_value_print(&fault, value, LQ_SYNTAX_OLD);
+    lq_fail(err, LQ_E_INPUT, "%s must be %s, but %.300s; add -force to store it all the same",
+            wish->name->text, standards[row_of(wish->name)].wanted, lq_buf_cstr(&fault));
+    lq_buf_free(&fault);
+    return -1;
+}
+
 static int check_type(lq_draft *draft, const lq_assignment *wish, const lq_expr *expr, lq_error *err)
 {
+    enum { FEW_MEGABYTES = 32 };
     value_kind kind = kind_of(wish->name);
     lq_arena scratch = { 0 };
     lq_value value = lq_eval(expr, draft->edited, NULL, &scratch);
     bool is_formula = !lq_expr_is_constant(expr), fine = suits(kind, &value, is_formula);
+    const char *name = wish->name->text;
     int rc = 0;
 
-    if (kind == TEXT && !draft->edit->evaluate && lq_is_word(wish->text, wish->name->text))
+    if (kind == TEXT && !draft->edit->evaluate && lq_is_word(wish->text, name))
         fine = false; /* `Out out` does not mean "as it is" */
     else if (value.type == LQ_UNDEFINED || (value.type == LQ_ERROR && is_formula))
-        fine = kind == CONDITION || !is_formula || may_gain_value(wish, kind, expr);
-    if (!fine) {
-        suggest_value(draft->edit, wish, kind, &value);
-        rc = lq_fail(err, LQ_E_INPUT, "%s must be %s, and %.200s is %s; add -force to store it all the same",
-                     wish->name->text, standards[row_of(wish->name)].wanted,
-                     wish->relative && kind != TEXT ? "the result" : wish->text.ptr,
-                     kind != TEXT && value.type == LQ_STRING ? "a string"
-                     : is_formula || (kind == TEXT && wish->relative)
-                         ? "not: a word without quotes names an attribute"
-                         : "not");
-    }
+        fine = kind == CONDITION || !is_formula || may_gain_value(draft, wish, expr, value.type);
+    if (!fine)
+        rc = refuse_type(draft, wish, expr, &value, err);
+    else if (kind == AMOUNT && is_vital(wish->name) && value.type == LQ_UNDEFINED &&
+             !strcasestr(wish->text.ptr, "TARGET."))
+        rc = lq_draft_note(draft, err,
+                           "the new %s has no value as yet, and no slot takes the job without one", name);
+    else if (strcasecmp(name, "RequestMemory") == 0 && !wish->relative && value.type == LQ_INT &&
+             value.integer > 1 && value.integer <= FEW_MEGABYTES && wish->text.len <= 2 &&
+             isdigit((unsigned char)wish->text.ptr[wish->text.len - 1]))
+        rc = lq_draft_note(draft, err, "a bare number is in MB; for gigabytes, write %sGB", wish->text.ptr);
     lq_arena_free(&scratch);
     return rc;
 }
@@ -206,7 +256,7 @@ static int check_value(lq_draft *draft, const lq_assignment *wish, const lq_chan
     const lq_name *rival_name = rival ? lq_name_of(lq_str_of(rival)) : NULL;
     bool is_void = !bare || (bare->kind == LQ_EXPR_LITERAL && bare->literal.type <= LQ_ERROR);
 
-    if (is_void && lq_list_has(lq_str_of(vital), lq_name_str(wish->name)))
+    if (is_void && is_vital(wish->name))
         return lq_fail(err, LQ_E_INPUT, "a job cannot run without %s; give it a value, or add -force", name);
     if (!expr || kind_of(wish->name) == ANY)
         return 0;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "edit/group.h"
+#include "edit/value.h"
 
 static bool append(lq_texts *to, const lq_texts *from)
 {
@@ -100,6 +101,55 @@ static int change_head(lq_draft *draft, lq_names *names, lq_error *err)
     return ok ? 0 : -1;
 }
 
+/*
+ * Sites keep such things as a wall time in attributes named Request*, which their transforms set with no
+ * clause. One would stop the job for good.
+ */
+static int is_no_resource(lq_draft *draft, const lq_name *name, bool *answer, lq_error *err)
+{
+    const lq_edit *edit = draft->edit;
+    lq_names tested = { 0 };
+    lq_str tag;
+    double amount;
+
+    *answer = false;
+    if (edit->force || !edit->is_unoffered || !lq_request_tag(lq_name_str(name), &tag) ||
+        lq_request_is_basic(tag) || lq_is_gpus(tag) ||
+        !lq_attr_number(lq_draft_read(draft, name), draft->job, &amount) || amount <= 0)
+        return 0;
+
+    const lq_name *resource = lq_name_of(tag);
+    int rc = lq_follow_refs(lq_expr_of(lq_draft_read(draft, lq_name_of(LQ_STR("Requirements")))), draft->job,
+                            &tested, err);
+
+    *answer =
+        rc == 0 && resource && !lq_names_has(&tested, name) && edit->is_unoffered(edit->context, resource);
+    free(tested.items);
+    return rc;
+}
+
+static int keep_resources(lq_draft *draft, lq_names *names, lq_error *err)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < names->count; i++) {
+        const lq_name *name = names->items[i];
+        bool is_other;
+
+        if (is_no_resource(draft, name, &is_other, err) < 0 ||
+            (is_other &&
+             lq_draft_note(
+                 draft, err,
+                 "%s gets no clause: it had none, and no slot offers such a resource; -force adds one",
+                 name->text) < 0))
+            return -1;
+        if (!is_other)
+            names->items[kept++] = name;
+    }
+    names->count = kept;
+    return 0;
+}
+
 int lq_draft_derive(lq_draft *draft, lq_error *err)
 {
     const lq_edit *edit = draft->edit;
@@ -115,7 +165,7 @@ int lq_draft_derive(lq_draft *draft, lq_error *err)
     if (rc == 0 && edit->head.add.count + edit->head.drop.count > 0)
         rc = change_head(draft, &names, err);
     if (rc == 0 && !edit->no_derive &&
-        (add_present(draft, &edit->requests, &names, err) < 0 ||
+        (add_present(draft, &edit->requests, &names, err) < 0 || keep_resources(draft, &names, err) < 0 ||
          lq_rederive(edit->store, draft->edited, &names, &derivation, err) < 0 ||
          take(draft, &derivation, asked, err) < 0))
         rc = -1;

@@ -70,7 +70,7 @@ static int add_change(lq_draft *draft, const lq_assignment *wish, lq_error *err)
 
     if (check_expected(draft, wish, change.before, err) < 0 ||
         (wish->relative &&
-         !(change.after = lq_with_old_value(draft->edit->store, wish->value, change.before, err))))
+         !(change.after = lq_substituted(draft->edit->store, wish->value, wish->name, change.before, err))))
         return -1;
     return LQ_PUSH(&draft->group->changes, change) ? 0 : lq_fail_memory(err);
 }
@@ -100,9 +100,11 @@ static int apply_cap(lq_draft *draft, lq_change *change, const lq_attr *cap, lq_
     bool has_old = lq_attr_number(change->before, draft->job, &old),
          has_new = lq_attr_number(change->after, draft->edited, &wanted);
 
-    if (has_old && has_new && wanted < old)
+    bool lowers = has_old && has_new && wanted < old;
+
+    if (lowers && (is_fixed || wanted > limit))
         return 0;
-    if (has_old && old >= limit) {
+    if (!lowers && has_old && old >= limit) {
         draft->group->at_cap = true;
         return lq_draft_note(draft, err, "%s is already at or above the cap of %s, and stays as it is",
                              change->name->text, lq_attr_text(cap).ptr) < 0

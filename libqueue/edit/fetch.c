@@ -3,12 +3,12 @@
 
 #include <stdlib.h>
 
-#include "edit/assign.h"
 #include "edit/factory.h"
 #include "edit/group.h"
 #include "edit/guard.h"
 #include "edit/inputs.h"
 #include "edit/lend.h"
+#include "edit/resolve.h"
 #include "queue/expr.h"
 #include "queue/listing.h"
 

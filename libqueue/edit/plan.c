@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-#include "edit/assign.h"
 #include "edit/factory.h"
 #include "edit/group.h"
+#include "edit/resolve.h"
 #include "edit/value.h"
 #include "queue/cancel.h"
 

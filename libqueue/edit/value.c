@@ -98,6 +98,21 @@ bool lq_expr_calls(const lq_expr *expr, const char *function)
     return any_node(expr, is_call, function);
 }
 
+static bool compares_with_path(const lq_expr *expr, const char *scopes)
+{
+    const lq_expr *side = expr->kind >= LQ_EXPR_EQUAL && expr->kind <= LQ_EXPR_ISNT ? expr->args[1] : expr;
+    bool is_path = side != expr && side->kind == LQ_EXPR_REF && side->count > 0;
+
+    while (side->kind == LQ_EXPR_REF && side->count > 0)
+        side = side->args[0];
+    return is_path && side->kind == LQ_EXPR_REF && !lq_list_has(lq_str_of(scopes), lq_name_str(side->name));
+}
+
+bool lq_expr_has_bare_host(const lq_expr *expr)
+{
+    return any_node(expr, compares_with_path, "MY TARGET");
+}
+
 static bool may_vary(const lq_expr *expr, const char *functions)
 {
     return expr->kind == LQ_EXPR_REF || expr->kind == LQ_EXPR_ROOT || expr->kind == LQ_EXPR_AD ||
@@ -155,7 +170,8 @@ static const lq_attr *attr_of(lq_store *store, const lq_name *name, lq_buf *text
     return attr && lq_attr_expr(attr, err) ? attr : NULL;
 }
 
-const lq_attr *lq_with_old_value(lq_store *store, const lq_attr *value, const lq_attr *old, lq_error *err)
+const lq_attr *lq_substituted(lq_store *store, const lq_attr *value, const lq_name *name, const lq_attr *old,
+                              lq_error *err)
 {
     const lq_expr *inner = old ? lq_attr_expr(old, err) : &undefined, *formula = lq_attr_expr(value, err);
     lq_arena scratch = { 0 };
@@ -165,7 +181,7 @@ const lq_attr *lq_with_old_value(lq_store *store, const lq_attr *value, const lq
         return NULL;
 
     lq_expr wrapped = { .kind = LQ_EXPR_PARENS, .count = 1, .args = &inner };
-    const lq_expr *expr = replace(&scratch, formula, lq_attr_name(value), &wrapped);
+    const lq_expr *expr = replace(&scratch, formula, name, &wrapped);
 
     if (expr)
         lq_expr_print(&text, expr, LQ_SYNTAX_OLD);

@@ -28,8 +28,12 @@ bool lq_expr_calls(const lq_expr *expr, const char *function);
 /* Whether its value is the same for every job and at all times. */
 bool lq_expr_is_constant(const lq_expr *expr);
 
-/* The value with `old`, in parentheses, wherever it names its own attribute. */
-const lq_attr *lq_with_old_value(lq_store *store, const lq_attr *value, const lq_attr *old, lq_error *err);
+/* Whether it compares with a word such as node1.example, which has lost its quotes. */
+bool lq_expr_has_bare_host(const lq_expr *expr);
+
+/* The value with `old`, in parentheses, wherever it has the name. */
+const lq_attr *lq_substituted(lq_store *store, const lq_attr *value, const lq_name *name, const lq_attr *old,
+                              lq_error *err);
 /* A literal for what the formula gives in the ad, rounded up for a request. Undefined and error fail. */
 const lq_attr *lq_present_value(lq_store *store, const lq_attr *formula, const lq_ad *ad, lq_error *err);
 

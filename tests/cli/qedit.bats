@@ -154,7 +154,7 @@ END
         refused 2 'a job cannot run without' "$id" -unset "$name"
         refused 2 'a job cannot run without' "$id" "$name" undefined
     done
-    refused 2 '"lots" is a string' "$id" RequestMemory '"lots"'
+    refused 2 'it would be the string "lots"' "$id" RequestMemory '"lots"'
     refused 2 'Requirements must be an expression' "$id" Requirements '"true"'
     qedit "$id" request_gpus='"1"' RequestCpus '"2"'
     assert_like_submitted "$id" 'request_gpus = 1' 'request_cpus = 2'

@@ -28,6 +28,8 @@ sizes() {
     assert_values $'3148 -6\n3150 -6\n35048 -6' "$id" RequestMemory JobPrio
     qedit "$id.0" RequestMemory/=2
     assert_values 1574 "$id.0" RequestMemory
+    qedit "$id.0" RequestCpus=3 RequestCpus/=2 JobPrio+=1 JobPrio+=1 'request_memory=request_memory*2'
+    assert_values '2 -4 3148' "$id.0" RequestCpus JobPrio RequestMemory
     refused 2 'write RequestMemory+=VALUE as one word' "$id" RequestMemory += 2GB
     refused 2 'write the size as one word: 2GB' "$id" RequestMemory+=2 GB
     refused 2 'bad value for JobPrio' "$id" 'JobPrio+=1) * (2'
@@ -121,6 +123,7 @@ sizes() {
     done <<'END'
 RequestMemroy 4096|RequestMemory 4096
 Foo=1 request_mem=4096 -verbose|Foo=1 RequestMemory=4096 -verbose
+request_mem 2GB|RequestMemory 2GB
 Out result.txt|Out '"result.txt"'
 Err=/tmp/a-b.err|Err='"/tmp/a-b.err"'
 In in/data-1|In '"in/data-1"'
@@ -134,7 +137,10 @@ PeriodicHold '"NumJobStarts > 2"'|PeriodicHold 'NumJobStarts > 2'
 Args '"c"'|Arguments '"c"'
 END
     refused 2 'JobPrio must be a whole number' "$id" JobPrio 1.5
-    refused 2 'lots is not: a word without quotes names an attribute' "$id" RequestMemory lots
+    refused 2 'the job has no attribute lots' "$id" RequestMemory lots
+    refused 2 'the job has no attribute MemoryUsge' "$id" RequestMemory 'MemoryUsge * 2'
+    refused 2 'a name with dots needs double quotes' "$id" -require 'Machine != bad.example.org'
+    refused 2 'as in RequestMemory+=2GB' "$id" RequestMemory RequestMemory+2GB
     qedit "$id" -force Out result.txt Args '"c"'
     assert_values 'result.txt "c"' "$id" Out Args
 }
@@ -142,8 +148,12 @@ END
 @test "names on the job, real references and new custom attributes are never refused" {
     id=$(job '+RequestMem = 0' '+Name = "x"')
     run -0 --separate-stderr qedit "$id" RequestMem 0 Out Name Err 'strcat(Name, ".err")' Project word \
-        RequestMemory MemoryUsage Rank Mips
+        Rank Mips
     assert_equal "$stderr" ''
+    run -0 --separate-stderr qedit "$id" RequestMemory 'MemoryUsage * 2'
+    assert_said 'has no value as yet'
+    run -0 --separate-stderr qedit "$id" RequestMemory 4
+    assert_said 'for gigabytes, write 4GB'
     run -0 --separate-stderr qedit "$id" JobPiro 5
     assert_said 'JobPiro is a new attribute; did you mean JobPrio?'
 }

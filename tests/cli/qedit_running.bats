@@ -70,3 +70,16 @@ assert_runs() {
     run -0 --separate-stderr qedit -jobads jobs.ads -slotads slots.ads "$id" request_gpus=0 request_cpus=99 -json
     assert_equal "$(jq -c '.[0].slots | [.before.fit_when_empty, .after.fit_when_empty]' <<<"$output")" '[0,0]'
 }
+
+@test "a request that had no clause gets none where no slot offers such a thing" {
+    id=$(job 'hold = true')
+    wait_until bash -c 'condor_status -af Name | grep -q .'
+    before=$(values "$id" Requirements)
+    as_user1 condor_qedit "$id" RequestRuntime 100
+    run -0 --separate-stderr qedit "$id" RequestRuntime 200
+    assert_said 'RequestRuntime gets no clause'
+    qedit "$id" -repair
+    assert_values "200 $before" "$id" RequestRuntime Requirements
+    qedit "$id" -repair -force
+    assert_like_submitted "$id" 'request_Runtime = 1' 'hold = true'
+}

@@ -75,7 +75,7 @@ random_edit() {
     qedit "$id" request_gpus=0 Note '"it'\''s"'
     edited=$(snapshot)
     run -0 qedit -undo 1 -verbose
-    assert_line '                + ... && (TARGET.GPUs >= RequestGPUs) && ...'
+    assert_line '  Requirements  + ... && (TARGET.GPUs >= RequestGPUs) && ...'
     assert_line 'Undo with: qedit -undo 2'
     assert_queue_is "$original"
     refused 4 'edit 1 is undone already, by edit 2' -undo 1

@@ -41,6 +41,10 @@ typedef struct {
     bool describes; /* its plan will be shown with the jobs' owners */
     size_t origin;  /* the caller's tag for the assignments that follow, such as their place in argv */
 
+    /* Whether the pool has slots, and none with this resource. NULL where that cannot be known. */
+    bool (*is_unoffered)(void *context, const lq_name *resource);
+    void *context;
+
     /* After a refusal: what was probably meant in place of one assignment. `name` is NULL if not known. */
     struct {
         size_t origin;

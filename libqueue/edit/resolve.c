@@ -1,0 +1,96 @@
+/* What only the selected jobs can say about the user's words. */
+#include "edit/resolve.h"
+
+#include <stdlib.h>
+
+#include "edit/assign.h"
+#include "edit/value.h"
+
+static bool any_has(const lq_ads *jobs, const lq_name *name)
+{
+    for (size_t i = 0; i < jobs->count; i++)
+        if (lq_ad_get(jobs->items[i], name))
+            return true;
+    return false;
+}
+
+static int ground(lq_assignment *assignment, const lq_ads *jobs, lq_error *err)
+{
+    const lq_expr *expr = lq_expr_of(assignment->value);
+    lq_names refs = { 0 };
+    int rc = expr ? lq_expr_refs(expr, LQ_REF_BARE | LQ_REF_MY, &refs, err) : 0;
+
+    for (size_t i = 0; i < refs.count && !assignment->grounded; i++)
+        assignment->grounded = any_has(jobs, refs.items[i]);
+    free(refs.items);
+    return rc;
+}
+
+static int gather_requests(lq_edit *edit, const lq_ads *jobs, lq_error *err)
+{
+    lq_str tag;
+
+    for (size_t i = 0; i < jobs->count; i++) {
+        for (size_t k = 0; k < lq_ad_count(jobs->items[i]); k++) {
+            const lq_name *name = lq_ad_name_at(jobs->items[i], k);
+
+            if ((name->text[0] | ' ') == 'r' && lq_request_tag(lq_name_str(name), &tag) &&
+                !lq_names_has(&edit->requests, name) && !LQ_PUSH(&edit->requests, name))
+                return lq_fail_memory(err);
+        }
+    }
+    return 0;
+}
+
+int lq_edit_resolve(lq_edit *edit, const lq_ads *jobs, lq_error *err)
+{
+    size_t kept = 0;
+
+    for (lq_assignment *item = edit->all.items; item < edit->all.items + edit->all.count; item++)
+        if ((item->keyword && any_has(jobs, item->keyword) && lq_assignment_as_typed(edit, item, err) < 0) ||
+            ground(item, jobs, err) < 0)
+            return -1;
+    for (size_t i = 0; i < edit->keywords.count; i++) {
+        lq_assignment item = edit->keywords.items[i];
+
+        if (!any_has(jobs, item.keyword))
+            edit->keywords.items[kept++] = item;
+        else if (lq_assignment_as_typed(edit, &item, err) < 0 ||
+                 lq_assignments_put(&edit->all, &item, err) < 0)
+            return -1;
+    }
+    edit->keywords.count = kept;
+    return edit->repair ? gather_requests(edit, jobs, err) : 0;
+}
+
+/* A custom request's clause copies its spelling, and an undo must bring back that of what was removed. */
+static bool has_own_spelling(const lq_assignment *assignment)
+{
+    lq_str tag;
+
+    return !assignment->value || (lq_request_tag(lq_name_str(assignment->name), &tag) &&
+                                  !lq_request_is_basic(tag) && !lq_is_gpus(tag));
+}
+
+bool lq_edit_needs_spelling(const lq_edit *edit)
+{
+    for (size_t i = 0; i < edit->all.count; i++)
+        if (has_own_spelling(&edit->all.items[i]))
+            return true;
+    return false;
+}
+
+int lq_edit_respell(lq_edit *edit, const lq_ad *job, lq_error *err)
+{
+    for (lq_assignment *item = edit->all.items; item < edit->all.items + edit->all.count; item++) {
+        const lq_attr *own = lq_ad_get(job, item->name);
+
+        if (!own || !has_own_spelling(item))
+            continue;
+        item->name = lq_attr_name(own);
+        if (item->value && !(item->value = lq_attr_from_text(edit->store, lq_name_str(item->name),
+                                                             lq_attr_text(item->value), err)))
+            return -1;
+    }
+    return 0;
+}
