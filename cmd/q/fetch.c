@@ -1,13 +1,8 @@
 /* Getting the jobs of one schedd or file, by the cheapest route. */
 #include <stdlib.h>
 
-#include "q/request.h"
+#include "q/read.h"
 
-enum {
-    LONGEST_SENT = 16 << 10, /* the schedd compares a constraint's whole text, for every job that it walks */
-    PICKED_AT_ONCE = 256,    /* so many ids are fetched without a walk */
-    PICK_COST = 50           /* in jobs walked past */
-};
 
 typedef struct {
     struct q_request *request;
@@ -106,68 +101,38 @@ static int by_query(fetching *f)
     return request->kind >= LQ_LIST_AUTOCLUSTERS ? count(f, false) : apply_limit(f);
 }
 
-static int add_first_jobs(const lq_ads *jobs, lq_ids *firsts, lq_error *err)
+static int find_unmatchable(fetching *f, lq_query *query)
 {
-    for (size_t i = 0; i < jobs->count; i++) {
-        lq_job_id id;
-
-        if (lq_ad_job_id(jobs->items[i], &id) &&
-            (firsts->count == 0 || firsts->items[firsts->count - 1].cluster != id.cluster) &&
-            lq_ids_add(firsts, (lq_id_range){ id.cluster, id.proc, id.proc }, err) < 0)
-            return -1;
-    }
+    if (analyze_unmatchable(f->cli, &f->request->slots, NULL, f->schedd, query, &f->ids, f->err) < 0)
+        return -1;
+    lq_ids_normalize(&f->ids);
+    *query = (lq_query){ .ids = &f->ids, .projection = query->projection };
     return 0;
 }
 
-/* Put each of `full` in the place of the job with its id. Both are sorted. */
-static void replace_jobs(lq_ads *jobs, const lq_ads *full)
+static int read_jobs(fetching *f, const struct q_named *named)
 {
-    lq_job_id have, wanted;
+    enum { LONGEST_SENT = 16 << 10 };
+    struct q_request *request = f->request;
+    /* The schedd compares a constraint's whole text for every job that it walks, so we apply a long one. */
+    bool sifted = !named->known && request->named.len > LONGEST_SENT;
 
-    for (size_t i = 0, k = 0; i < jobs->count && k < full->count; i++)
-        if (lq_ad_job_id(jobs->items[i], &have) && lq_ad_job_id(full->items[k], &wanted) &&
-            lq_job_id_compare(have, wanted) == 0)
-            jobs->items[i] = full->items[k++];
-}
+    if (request->mine)
+        lq_require_my_jobs(&f->constraint, f->listing->summary);
+    lq_constraint_require(&f->constraint, sifted || named->known ? NULL : lq_buf_cstr(&request->named));
+    lq_constraint_require(&f->constraint, lq_buf_cstr(&request->constraint));
+    if (lq_buf_check(&f->constraint, f->err) < 0 ||
+        (sifted && lq_reads_add_names(&request->output.needed,
+                                      "Owner User AccountingGroup DAGManJobId JobBatchId", f->err) < 0))
+        return -1;
 
-/* A batch needs the status of every job, but the rest only from the first job of each cluster. */
-static int read_batches(fetching *f, lq_queue *queue, lq_query query)
-{
-    lq_ads *jobs = &f->listing->ads, full = { 0 };
-    lq_query rest = { .projection = query.projection };
-    lq_names status = { 0 };
-    lq_ids firsts = { 0 };
-    int rc = -1;
+    lq_query query = query_of(f, named->known ? &named->ids : request->ids);
+    bool for_batches = request->batched && !sifted && request->output.limit == 0;
 
-    query.projection = &status;
-    if (lq_names_add(&status, LQ_STR("JobStatus"), f->err) == 0 &&
-        lq_queue_jobs(queue, &query, f->store, jobs, f->err) == 0)
-        rc = add_first_jobs(jobs, &firsts, f->err);
-
-    size_t walked = f->listing->summary ? (size_t)q_total(f->listing->summary, "AllusersJobs") : jobs->count;
-    size_t step = firsts.count * PICK_COST <= walked ? PICKED_AT_ONCE : firsts.count;
-
-    for (size_t done = 0; rc == 0 && done < firsts.count; done += step) {
-        rest.ids = &(lq_ids){ firsts.items + done, firsts.count - done < step ? firsts.count - done : step };
-        rc = lq_queue_jobs(queue, &rest, f->store, &full, f->err);
-    }
-    replace_jobs(jobs, &full);
-    free(full.items);
-    free(status.items);
-    free(firsts.items);
-    return rc;
-}
-
-static int read_jobs(fetching *f, lq_query query, bool thin)
-{
-    lq_queue *queue = lq_queue_read(f->schedd, f->err);
-    int rc = -1;
-
-    if (queue)
-        rc = thin ? read_batches(f, queue, query)
-                  : lq_queue_jobs(queue, &query, f->store, &f->listing->ads, f->err);
-    lq_queue_close(queue);
-    return rc;
+    if ((request->unmatchable && find_unmatchable(f, &query) < 0) ||
+        q_read(f->schedd, &query, named, for_batches, f->store, f->listing, f->err) < 0)
+        return -1;
+    return sifted ? lq_ads_select(&f->listing->ads, NULL, lq_buf_cstr(&request->named), f->store, f->err) : 0;
 }
 
 static int by_reading(fetching *f)
@@ -175,36 +140,18 @@ static int by_reading(fetching *f)
     struct q_request *request = f->request;
     struct q_listing *listing = f->listing;
     const lq_listing brief = { .kind = LQ_LIST_NOTHING, .mine = request->mine, .brief = true };
-    bool sifted = request->named.len > LONGEST_SENT;
     bool whole_queue = !request->mine && !request->ids && !request->unmatchable && request->named.len == 0 &&
                        request->constraint.len == 0 && request->output.limit == 0;
+    struct q_named named = { 0 };
+    int rc = q_find_named(request, f->schedd, f->store, &named, &listing->summary, f->err);
 
-    if ((request->mine || (!whole_queue && wants_summary(request))) &&
+    if (rc == 0 && !listing->summary && (request->mine || (!whole_queue && wants_summary(request))) &&
         !(listing->summary = lq_schedd_list(f->schedd, &brief, f->store, NULL, f->err)))
-        return -1;
-    if (request->mine)
-        lq_require_my_jobs(&f->constraint, listing->summary);
-    lq_constraint_require(&f->constraint, sifted ? NULL : lq_buf_cstr(&request->named));
-    lq_constraint_require(&f->constraint, lq_buf_cstr(&request->constraint));
-    if (lq_buf_check(&f->constraint, f->err) < 0 ||
-        (sifted && lq_reads_add_names(&request->output.needed,
-                                      "Owner User AccountingGroup DAGManJobId JobBatchId", f->err) < 0))
-        return -1;
-
-    lq_query query = query_of(f, request->ids);
-
-    if (request->unmatchable) {
-        if (analyze_unmatchable(f->cli, &request->slots, NULL, f->schedd, &query, &f->ids, f->err) < 0)
-            return -1;
-        lq_ids_normalize(&f->ids);
-        query = (lq_query){ .ids = &f->ids, .projection = query.projection };
-    }
-    if ((!query.ids || query.ids->count > 0) &&
-        read_jobs(f, query, request->batched && !query.ids && !sifted && request->output.limit == 0) < 0)
-        return -1;
-    if (sifted && lq_ads_select(&listing->ads, NULL, lq_buf_cstr(&request->named), f->store, f->err) < 0)
-        return -1;
-    return count(f, whole_queue);
+        rc = -1;
+    if (rc == 0)
+        rc = read_jobs(f, &named);
+    q_named_free(&named);
+    return rc < 0 ? -1 : count(f, whole_queue);
 }
 
 static int finish(fetching *f, int rc)

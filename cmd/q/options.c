@@ -353,10 +353,8 @@ int q_parse(struct q_request *request, struct cli *cli, lq_error *err)
           "-batch and -progress cannot go with -af, -aaf or -format" },
         { batch && request->kind, "-batch and -progress cannot go with -autocluster, -group-by or -jobset" },
         { request->stream && (batch || request->dag), "-stream-results cannot go with -batch or -dag" },
-        { request->unmatchable && request->kind, "-unmatchable lists only jobs" },
         { request->slots.slotads && !request->unmatchable,
           "-slotads goes with -unmatchable or -better-analyze" },
-        { request->file && request->kind >= LQ_LIST_AUTOCLUSTERS, "only a schedd can group jobs" },
     };
 
     for (size_t i = 0; i < LQ_COUNT(conflicts); i++)

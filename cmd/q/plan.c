@@ -97,9 +97,14 @@ int q_plan(struct q_request *request, lq_config *config, lq_error *err)
     struct selection *selection = &request->selection;
     lq_ids *ids = &selection->ids;
 
+    if (request->unmatchable && (request->kind || request->factory))
+        return lq_fail(err, LQ_E_INPUT, "-unmatchable lists only jobs, not groups or factories");
+    if (request->file && request->kind >= LQ_LIST_AUTOCLUSTERS)
+        return lq_fail(err, LQ_E_INPUT, "only a schedd can group jobs, and -jobads asks none");
     lq_ids_normalize(ids);
     for (size_t i = 0; i < request->submitters.count; i++)
         add_submitter(&selection->owners, lq_str_of(request->submitters.items[i]));
+    request->only_ids = ids->count > 0 && selection->owners.len == 0;
     request->mine = !request->all_users && ids->count == 0 && selection->owners.len == 0 &&
                     request->kind < LQ_LIST_AUTOCLUSTERS;
     if (request->mine && config && lq_config_bool(config, "CONDOR_Q_ONLY_MY_JOBS", &request->mine, err) < 0)

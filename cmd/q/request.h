@@ -56,6 +56,7 @@ struct q_request {
 
     /* Worked out by q_choose_view and q_plan. */
     bool batched, built_in, old_summary;
+    bool only_ids;      /* jobs are named by id, and not by owner */
     bool mine, partial; /* the second: not all of a cluster's jobs may be listed */
     const lq_ids *ids;  /* NULL if `named` has them */
     lq_buf named;       /* a constraint for the ids and owners */

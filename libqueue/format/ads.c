@@ -31,12 +31,13 @@ typedef struct {
     lq_buf text;
 } printed;
 
-enum { MEMO_BITS = 11 };
+enum { MEMO_BITS = 12, MANY_MISSES = 16 };
 
 struct lq_ad_printer {
     const style *style;
     const lq_names *only;
     bool started, spaced;
+    size_t missed;                /* attributes of the last ad that were not in the memo */
     printed memo[1 << MEMO_BITS]; /* by the attribute's address; a newcomer evicts */
 };
 
@@ -81,6 +82,7 @@ static const lq_buf *text_of(lq_ad_printer *printer, const lq_name *name, const 
     printed *slot = &printer->memo[(uint64_t)(uintptr_t)attr * 0x9e3779b97f4a7c15U >> (64 - MEMO_BITS)];
 
     if (slot->attr != attr || slot->name != name) {
+        printer->missed++;
         slot->attr = attr;
         slot->name = name;
         slot->text.len = 0;
@@ -98,6 +100,10 @@ void lq_ad_printer_add(lq_ad_printer *printer, lq_buf *out, const lq_ad *ad)
     size_t start = out->len, skip = strlen(form->separator);
     bool empty = true;
 
+    /* Slots differ in many attributes, and waiting for each in turn takes longer than printing it. */
+    for (size_t i = 0, count = lq_ad_count(ad); printer->missed > MANY_MISSES && i < count; i++)
+        __builtin_prefetch(lq_ad_attr_at(ad, i));
+    printer->missed = 0;
     lq_buf_text(out, printer->started ? form->between_ads : form->open_list);
     lq_buf_text(out, form->open_ad);
     for (size_t i = 0, count = lq_ad_count(ad); i < count; i++) {

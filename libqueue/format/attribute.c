@@ -1,9 +1,41 @@
 #include "format/attribute.h"
 
+#include <ctype.h>
 #include <math.h>
+
+#include "classad/store.h"
+
+/* Most values are small integers or plain strings, which need no parsing to be printed. */
+static bool print_as_given(lq_buf *out, const lq_attr *attr)
+{
+    enum { MOST_DIGITS = 18 };
+
+    if (attr->expr)
+        return false;
+
+    lq_str text = lq_attr_text(attr);
+    size_t end = 1;
+
+    if (text.len > 0 && text.ptr[0] == '"') {
+        while (text.ptr[end] >= ' ' && text.ptr[end] <= '~' && text.ptr[end] != '"' && text.ptr[end] != '\\')
+            end++;
+        if (text.ptr[end++] != '"')
+            return false;
+    } else if (text.len == 0 || text.ptr[0] != '0') {
+        for (end = 0; end < MOST_DIGITS && isdigit((unsigned char)text.ptr[end]);)
+            end++;
+    }
+    if (end == 0 || end != text.len)
+        return false;
+    lq_buf_str(out, text);
+    return true;
+}
 
 void lq_print_value(lq_buf *out, const lq_attr *attr, lq_syntax syntax)
 {
+    if (print_as_given(out, attr))
+        return;
+
     const lq_expr *expr = lq_attr_expr(attr, NULL);
 
     if (expr)
@@ -122,10 +154,13 @@ static void json_value(lq_buf *out, const lq_expr *expr, int indent)
 
 static void json_member(lq_buf *out, const lq_name *name, const lq_attr *attr, int indent)
 {
-    const lq_expr *expr = lq_attr_expr(attr, NULL);
-
     lq_buf_json(out, lq_name_str(name));
     lq_buf_text(out, ": ");
+    if (print_as_given(out, attr))
+        return;
+
+    const lq_expr *expr = lq_attr_expr(attr, NULL);
+
     if (expr) {
         json_value(out, expr, indent);
         return;

@@ -154,6 +154,31 @@ setup_file() {
     assert_output ''
 }
 
+@test "-better-analyze, -analyze and -why are better-analyze's, wherever they stand" {
+    for words in '7.1 -better-analyze' '-verbose -rank 7.1 -an' '-analyze:summary -allusers' '-why -allusers'; do
+        # shellcheck disable=SC2086 # several words
+        run -0 q $words
+        # shellcheck disable=SC2086 # several words
+        assert_output "$(better-analyze $words)"
+        refute_output --partial 'Total for query'
+    done
+    run -0 q -jobids - -better -json <<<7.1
+    assert_equal "$(jq -r '.[0].jobs[0]' <<<"$output")" 7.1
+}
+
+@test "-unmatchable lists the jobs that no slot would take" {
+    condor_status -long | sed 's/^\(Start\|Requirements\) = .*/\1 = TARGET.RequestMemory < 950/I' >slots.ads
+    for source in -allusers '-jobads jobs.ads'; do
+        # shellcheck disable=SC2086 # several words
+        run -0 q $source 7 -unmatchable -slotads slots.ads -af:j RequestMemory
+        assert_output $'7.9 1000\n7.10 1100'
+    done
+    run -0 q 7.1 -unmatchable -slotads slots.ads -af Owner
+    assert_output ''
+    run -0 q 10 -unmatchable
+    assert_line --index 2 --regexp '^  10\.0 '
+}
+
 @test "where stock is wrong or silent" {
     run -0 as_user1 q -constraint false -af Owner
     assert_output ''

@@ -18,6 +18,10 @@ setup_file() {
     export RUN_AS=as_user1
 }
 
+queue_lacks() {
+    [[ -z $(condor_q "$1" -af ProcId) ]]
+}
+
 queue_has_settled() {
     [[ $(condor_q -allusers -long | grep -v ^ServerTime) == "$(sleep 1 && condor_q -allusers -long | grep -v ^ServerTime)" ]]
 }
@@ -125,4 +129,19 @@ queue_has_settled() {
 
 @test "a reply that is cut short lists nothing" {
     through_proxy cut-reply 1:2 20000 -- refused 1 'closed the connection' -allusers -long
+}
+
+# Last, since it makes the queue long.
+@test "every route to a large cluster, or a DAG of many, finds the jobs that stock finds" {
+    local large medium nodes=()
+    large=$(submit_as "$USER1" 'queue 25000')
+    medium=$(submit_as "$USER1" 'queue 300')
+    for _ in {1..130}; do nodes+=('executable = /bin/false' queue 'executable = /bin/true' queue); done
+    submit_as "$USER2" "MY.DAGManJobId = $medium" 'MY.DAGNodeName = "n"' "${nodes[@]}" >/dev/null
+    condor_rm "$large.0" "$medium.255" "$medium.299" >/dev/null
+    wait_until queue_lacks "$medium.299"
+    for words in -allusers "$large" "$medium" "$medium -nobatch" "$medium.7 $large -af:j Owner" "$medium -dag -nobatch"; do
+        # shellcheck disable=SC2086 # several words
+        lists_as_stock $words
+    done
 }

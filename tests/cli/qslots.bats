@@ -103,8 +103,7 @@ teardown_file() {
 }
 
 @test "-gpus flags short ids that collide, and machines that could be restarted" {
-    run -0 qslots -ads gpus.ads -gpus
-    assert_output - <<'END'
+    diff - <(qslots -ads gpus.ads -gpus) <<'END'
 MACHINE    SHORT_ID      UUID                                     MODEL MEMORY  CAP STATE   SLOT    JOB  USER
 full.test  GPU-aaaa0001! GPU-aaaa0001-1111-2222-3333-444444444444 A100     40G  8.0 Free    slot1   -    -
 full.test  GPU-aaaa0001! GPU-aaaa0001-5555-6666-7777-888888888888 T4       15G  7.5 Claimed slot1_1 12.3 ann@pool.test
