@@ -3,7 +3,6 @@
 
 #include "q/read.h"
 
-
 typedef struct {
     struct q_request *request;
     struct cli *cli;
@@ -84,15 +83,14 @@ static int by_query(fetching *f)
     struct q_listing *listing = f->listing;
     bool sorted = request->output.sorted && request->kind != LQ_LIST_NOTHING;
 
-    if (request->ids)
-        lq_ids_constraint(&f->constraint, request->ids);
     lq_constraint_require(&f->constraint, lq_buf_cstr(&request->named));
     lq_constraint_require(&f->constraint, lq_buf_cstr(&request->constraint));
 
-    lq_listing asked = { query_of(f, NULL), request->kind, request->mine };
+    lq_listing asked = { query_of(f, request->ids), request->kind, request->mine };
 
     asked.query.limit = sorted ? 0 : request->output.limit;
-    asked.brief = request->kind == LQ_LIST_NOTHING && !asked.query.constraint && asked.query.limit == 0;
+    asked.brief = request->kind == LQ_LIST_NOTHING && !request->ids && !asked.query.constraint &&
+                  asked.query.limit == 0;
     if (lq_buf_check(&f->constraint, f->err) < 0 ||
         !(listing->summary = lq_schedd_list(f->schedd, &asked, f->store, &listing->ads, f->err)) ||
         (asked.brief && !(listing->summary = q_count_all(listing->summary, f->store, f->err))) ||
@@ -112,14 +110,17 @@ static int find_unmatchable(fetching *f, lq_query *query)
 
 static int read_jobs(fetching *f, const struct q_named *named)
 {
-    enum { LONGEST_SENT = 16 << 10 };
+    enum { SHORT = 64, LONGEST_SENT = 16 << 10 };
     struct q_request *request = f->request;
     /* The schedd compares a constraint's whole text for every job that it walks, so we apply a long one. */
     bool sifted = !named->known && request->named.len > LONGEST_SENT;
 
     if (request->mine)
         lq_require_my_jobs(&f->constraint, f->listing->summary);
-    lq_constraint_require(&f->constraint, sifted || named->known ? NULL : lq_buf_cstr(&request->named));
+    /* It also visits every node of it, except in a nested ad. */
+    if (!sifted && !named->known && request->named.len > 0)
+        lq_buf_printf(&f->constraint, request->named.len > SHORT ? "[ x = %s ].x" : "(%s)",
+                      lq_buf_cstr(&request->named));
     lq_constraint_require(&f->constraint, lq_buf_cstr(&request->constraint));
     if (lq_buf_check(&f->constraint, f->err) < 0 ||
         (sifted && lq_reads_add_names(&request->output.needed,

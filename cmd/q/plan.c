@@ -47,12 +47,11 @@ static void add_nodes(lq_buf *any, const lq_ids *ids)
             any->failed = true;
     if (dags.count > 0) {
         start_alternative(any);
-        /* The schedd passes over a nested ad more quickly. */
-        lq_buf_text(any, "(DAGManJobId ?: JobBatchId) isnt undefined && [ x = (");
+        lq_buf_text(any, "(DAGManJobId ?: JobBatchId) isnt undefined && ((");
         print_among(any, "DAGManJobId", dags.items, dags.count);
         lq_buf_text(any, ") is true || ");
         print_among(any, "int(split(JobBatchId, \".\")[0])", dags.items, dags.count);
-        lq_buf_text(any, " ].x");
+        lq_buf_text(any, ")");
     }
     free(dags.items);
 }
@@ -115,10 +114,12 @@ int q_plan(struct q_request *request, lq_config *config, lq_error *err)
         request->partial |= !lq_range_is_whole(ids->items[i]);
     if (request->dag || request->batched || request->batching > Q_VIEW_JOBS)
         add_nodes(&selection->owners, ids);
-
-    struct selection named = { .ids = *ids, .owners = selection->owners };
-
-    request->ids = selection_describe(&named, &request->named) ? ids : NULL;
+    request->ids = ids->count > 0 && selection->owners.len == 0 ? ids : NULL;
+    if (ids->count > 0 && !request->ids) {
+        lq_ids_flat_constraint(&request->named, ids);
+        start_alternative(&request->named);
+    }
+    lq_buf_str(&request->named, lq_buf_view(&selection->owners));
     lq_constraint_require(&request->constraint, lq_buf_cstr(&selection->constraint));
     lq_constraint_require(&request->constraint, lq_buf_cstr(&request->narrowing));
     lq_constraint_require(&request->constraint, lq_buf_cstr(&request->output.format.where));

@@ -148,7 +148,8 @@ static int read_batches(lq_queue *queue, const lq_query *query, lq_store *store,
     lq_names status = { 0 };
     lq_ids firsts = { 0 };
     lq_ads full = { 0 };
-    const lq_query every = { query->ids, query->constraint, &status }, rest = { &firsts, NULL, query->projection };
+    const lq_query every = { query->ids, query->constraint, &status },
+                   rest = { &firsts, NULL, query->projection };
     int rc = -1;
 
     if (lq_names_add(&status, LQ_STR("JobStatus"), err) == 0 &&

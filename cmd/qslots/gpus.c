@@ -15,7 +15,7 @@ const char qslots_gpu_format[] = "Machine AS MACHINE\n"
                                  "State AS STATE\n"
                                  "Slot AS SLOT PRINTF %s OR '-'\n"
                                  "JobId AS JOB PRINTF %s OR '-'\n"
-                                 "RemoteUser AS USER PRINTF %s OR '-'\n";
+                                 "RemoteUser AS USER WIDTH 0 PRINTF %s OR '-'\n";
 
 typedef struct {
     lq_str id, uuid, short_id;

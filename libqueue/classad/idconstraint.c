@@ -87,7 +87,22 @@ static bool continues(const block *before, const block *next)
     return true;
 }
 
-void lq_ids_constraint(lq_buf *out, const lq_ids *ids)
+static void print_tree(lq_buf *out, block_list blocks)
+{
+    size_t half = blocks.count / 2;
+
+    if (blocks.count <= FEW) {
+        print_alternatives(out, &blocks, false);
+        return;
+    }
+    lq_buf_printf(out, "(ClusterId<%d?", blocks.items[half].first);
+    print_tree(out, (block_list){ blocks.items, half });
+    lq_buf_char(out, ':');
+    print_tree(out, (block_list){ blocks.items + half, blocks.count - half });
+    lq_buf_char(out, ')');
+}
+
+static void print_constraint(lq_buf *out, const lq_ids *ids, bool flat)
 {
     block_list blocks = { 0 };
 
@@ -101,11 +116,23 @@ void lq_ids_constraint(lq_buf *out, const lq_ids *ids)
         else if (!LQ_PUSH(&blocks, next))
             out->failed = true;
     }
-    if (blocks.count > FEW)
+    if (flat && blocks.count > 0)
+        print_tree(out, blocks);
+    else if (blocks.count > FEW)
         print_table(out, &blocks);
     else if (blocks.count > 0)
         print_alternatives(out, &blocks, ids->count > FEW);
     else
         lq_buf_text(out, "false");
     free(blocks.items);
+}
+
+void lq_ids_constraint(lq_buf *out, const lq_ids *ids)
+{
+    print_constraint(out, ids, false);
+}
+
+void lq_ids_flat_constraint(lq_buf *out, const lq_ids *ids)
+{
+    print_constraint(out, ids, true);
 }

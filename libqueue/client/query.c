@@ -42,7 +42,7 @@ int lq_query_prepare(lq_query_text *text, const lq_query *query, const char *alw
         return lq_fail_prefix(err, "bad constraint");
     /* The constraint goes last and bare: a string may end in a backslash only at the very end. */
     if (query->ids) {
-        print_ids(&text->constraint, query->ids);
+        (text->flat ? lq_ids_flat_constraint : print_ids)(&text->constraint, query->ids);
         lq_buf_text(&text->constraint, query->constraint ? "=!=true?false:" : "");
     }
     lq_buf_text(&text->constraint, query->constraint ? query->constraint : query->ids ? "" : "true");

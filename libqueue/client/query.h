@@ -8,6 +8,7 @@
 
 /* Starts as { 0 }. */
 typedef struct {
+    bool flat; /* set first for the schedd's query command: see lq_ids_flat_constraint */
     const lq_query *query;
     const lq_expr *parsed; /* the query's own constraint, or NULL */
     lq_buf constraint;     /* may let other ids through: filter with lq_query_takes */

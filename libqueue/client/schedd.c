@@ -94,7 +94,7 @@ const lq_ad *lq_schedd_list(lq_schedd *schedd, const lq_listing *listing, lq_sto
     const char *always = listing->kind < LQ_LIST_AUTOCLUSTERS ? "ClusterId ProcId" : "";
     size_t before = ads ? ads->count : 0;
     const lq_ad *summary = NULL;
-    lq_query_text text = { 0 };
+    lq_query_text text = { .flat = true };
     lq_buf request = { 0 };
     lq_stream *stream;
 

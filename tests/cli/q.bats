@@ -133,11 +133,10 @@ queue_has_settled() {
 
 # Last, since it makes the queue long.
 @test "every route to a large cluster, or a DAG of many, finds the jobs that stock finds" {
-    local large medium nodes=()
+    local large medium
     large=$(submit_as "$USER1" 'queue 25000')
     medium=$(submit_as "$USER1" 'queue 300')
-    for _ in {1..130}; do nodes+=('executable = /bin/false' queue 'executable = /bin/true' queue); done
-    submit_as "$USER2" "MY.DAGManJobId = $medium" 'MY.DAGNodeName = "n"' "${nodes[@]}" >/dev/null
+    for _ in {1..257}; do submit_as "$USER2" "MY.DAGManJobId = $medium" 'MY.DAGNodeName = "n"' queue; done >/dev/null
     condor_rm "$large.0" "$medium.255" "$medium.299" >/dev/null
     wait_until queue_lacks "$medium.299"
     for words in -allusers "$large" "$medium" "$medium -nobatch" "$medium.7 $large -af:j Owner" "$medium -dag -nobatch"; do

@@ -27,12 +27,13 @@ slots_have_settled() {
 }
 
 setup_file() {
-    start_pool -d 'collector schedd negotiator' 'UPDATE_INTERVAL = 1'
+    start_pool -d 'collector schedd' 'UPDATE_INTERVAL = 1'
     load_slots 60 3 dynamic
     write_inventory
     pool_start_daemon startd
     submit_as "$USER1" 'executable = /bin/sleep' 'arguments = 3000' 'request_gpus = 1' 'request_disk = 5000' \
         'requirements = Machine == "localhost"' queue >/dev/null
+    pool_start_daemon negotiator
     wait_until -t 90 job_is_advertised
     # Its ads would change between two listings.
     kill -STOP "$(<"$POOL/pids/startd")"

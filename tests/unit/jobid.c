@@ -78,7 +78,7 @@ static void a_constraint_selects_exactly_its_ids(void **state)
         lq_error err;
 
         choose_ids(&seed, &ids, chosen);
-        lq_ids_constraint(&text, &ids);
+        (round % 2 ? lq_ids_flat_constraint : lq_ids_constraint)(&text, &ids);
 
         const lq_expr *constraint = lq_expr_parse(*state, lq_buf_view(&text), LQ_SYNTAX_OLD, &err);
 

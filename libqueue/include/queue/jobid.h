@@ -46,5 +46,8 @@ uint64_t lq_ids_size(const lq_ids *ids);
 void lq_ids_print(lq_buf *out, const lq_ids *ids, size_t limit);
 /* A constraint that is true for exactly these ids, cluster ads too, and stays cheap however many. */
 void lq_ids_constraint(lq_buf *out, const lq_ids *ids);
+/* The same with no nested ad, for the query command, in which a nested ad of HTCondor 23 cannot see the job.
+ */
+void lq_ids_flat_constraint(lq_buf *out, const lq_ids *ids);
 
 #endif
