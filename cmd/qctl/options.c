@@ -27,7 +27,7 @@ const struct option_spec qctl_options[] = {
     { CONSTRAINT, "constraint", 1, "EXPR", false, "Only jobs for which EXPR is true", OFFER_JOB_ATTRIBUTE },
     { OWNER, "owner", 1, "OWNER", false, "OWNER's jobs", OFFER_OWNER },
     { JOBIDS, "jobids", 1, "LIST", false, "Those of these jobs that exist; - reads the list", OFFER_JOB },
-    { ALL, "all", 1, NULL, false, "Every job that you may change" },
+    { ALL, "all", 1, NULL, false, "Every job in the queue, as far as you may" },
     { HELD, "held", 3, NULL, false, "Only held jobs" },
     { HELD, "hold", 3, NULL, false, NULL },
     { HELD_FOR, "held-for", 5, "memory|disk", false, "Only jobs held for using too much", OFFER_CHOICE },

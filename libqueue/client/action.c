@@ -133,6 +133,22 @@ static int name_jobs(lq_buf *ad, lq_schedd *schedd, const lq_query *query, lq_st
     return rc;
 }
 
+/* The schedd puts a hold's reason between quotes as it is, and parses the result. */
+static void add_reason(lq_buf *ad, lq_action action, const char *reason)
+{
+    lq_buf text = { 0 };
+
+    for (; *reason; reason++) {
+        lq_buf_text(&text, *reason == '"' && action == LQ_HOLD ? "\\" : "");
+        lq_buf_char(&text, *reason);
+    }
+    lq_buf_printf(ad, "%s = ", actions[action].reason_attribute);
+    lq_expr_print_string(ad, lq_buf_view(&text));
+    lq_buf_char(ad, '\0');
+    ad->failed |= text.failed;
+    lq_buf_free(&text);
+}
+
 static int compose(lq_buf *ad, lq_schedd *schedd, const lq_act_request *request, const lq_query *query,
                    lq_error *err)
 {
@@ -143,11 +159,8 @@ static int compose(lq_buf *ad, lq_schedd *schedd, const lq_act_request *request,
     lq_add_line(ad, "JobAction = %d", actions[request->action].number);
     lq_add_line(ad, "ActionResultType = 1"); /* one result for each job */
     lq_add_line(ad, "HoldReasonSubCode = %d", request->subcode);
-    if (reason) {
-        lq_buf_printf(ad, "%s = ", actions[request->action].reason_attribute);
-        lq_expr_print_string(ad, lq_str_of(reason));
-        lq_buf_char(ad, '\0');
-    }
+    if (reason)
+        add_reason(ad, request->action, reason);
 
     lq_store *store = lq_store_new(err);
     /* Parsed alone too, so that stray parentheses cannot take it out of the ids. */

@@ -46,7 +46,7 @@ untouched() {
 @test "stock's command lines print and do what stock's do" {
     like_stock hold C#
     like_stock hold C#.2 C#.0 C#.7
-    like_stock hold -r 'a "b" c\ ' -s 42 C#.1
+    like_stock hold -r 'a b c\ ' -s 42 C#.1
     like_stock release C#.1 C# -reason "ends in \\"
     like_stock release -held C# -totals
     like_stock rm -const 'ClusterId == C#' -c 'ProcId > 0'
@@ -187,4 +187,16 @@ untouched() {
     done
     assert_equal "$(states "$c")" 55
     assert [ "$unknown" -gt 0 ]
+}
+
+@test "a reason is recorded as it was typed" {
+    local c reason
+    for reason in '"a" b' 'x" || "y' 'a\"b\\"' "é %s \\"; do
+        c=$(lasting)
+        qctl hold "$c.0" -reason "$reason"
+        assert_equal "$(condor_q -allusers "$c" -af HoldReason | sed 's/ (by user .*//')" "$reason"
+        qctl release "$c.0" -reason "$reason"
+        qctl rm "$c.0" -reason "$reason"
+        assert_equal "$(condor_q -allusers "$c" -af ReleaseReason RemoveReason | sed 's/ (by user [^)]*)//g')" "$reason $reason"
+    done
 }
