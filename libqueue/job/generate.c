@@ -21,6 +21,42 @@ lq_image_kind lq_image_kind_of(lq_str image)
                                                                                : LQ_IMAGE_FOLDER;
 }
 
+typedef struct {
+    const char *name, *others;
+} choice;
+
+static const char *choice_of(lq_str text, const choice *choices, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (lq_is_word(text, choices[i].name) || lq_list_has(lq_str_of(choices[i].others), text))
+            return choices[i].name;
+    return NULL;
+}
+
+const char *lq_transfer_mode_of(lq_str text)
+{
+    static const choice modes[] = { { "YES", "true always" },
+                                    { "NO", "false never" },
+                                    { "IF_NEEDED", "auto" } };
+
+    return choice_of(text, modes, LQ_COUNT(modes));
+}
+
+const char *lq_transfer_time_of(lq_str text)
+{
+    static const choice times[] = { { "ON_EXIT", "OnExit" },
+                                    { "ON_EXIT_OR_EVICT", "always" },
+                                    { "ON_SUCCESS", "OnSuccess" },
+                                    { "NONE", "null" } };
+
+    return choice_of(text, times, LQ_COUNT(times));
+}
+
+static bool is_choice(const char *chosen, const char *name)
+{
+    return chosen && strcmp(chosen, name) == 0;
+}
+
 static lq_value value_of(const writer *w, const char *name)
 {
     const lq_expr *expr = lq_view_find(w->view, name);
@@ -117,7 +153,7 @@ static bool has_trait(const writer *w, lq_trait trait)
         return encrypts_files(w);
     case LQ_TRAIT_NEWER_TRANSFER:
         return string_of(w, "TransferCheckpoint").ptr || is_true(w, "PreserveRelativePaths") ||
-               lq_is_word(string_of(w, "WhenToTransferOutput"), "ON_SUCCESS");
+               is_choice(lq_transfer_time_of(string_of(w, "WhenToTransferOutput")), "ON_SUCCESS");
     case LQ_TRAIT_COMMON_FILES:
         return r->release >= LQ_RELEASE(25, 4) && is_true(w, "RequireCommonFilesTransfer");
     case LQ_TRAIT_DEFERRED_ON_SLOT:
@@ -194,13 +230,13 @@ static void write_requests(const writer *w)
 /* True if it tests for file transfer. */
 static bool write_transfer(const writer *w)
 {
-    lq_str mode = string_of(w, "ShouldTransferFiles"), rest = w->recipe->schemes, scheme;
-    bool shares =
-        (!mode.ptr || lq_list_has(LQ_STR("NO false IF_NEEDED"), mode)) && !mentions(w, "FileSystemDomain");
+    lq_str text = string_of(w, "ShouldTransferFiles"), rest = w->recipe->schemes, scheme;
+    const char *mode = text.ptr ? lq_transfer_mode_of(text) : "IF_NEEDED";
+    bool shares = mode && !is_choice(mode, "YES") && !mentions(w, "FileSystemDomain");
 
     if (is_in(w, LQ_UNIVERSE_GRID) || is_in(w, LQ_UNIVERSE_LOCAL) || is_in(w, LQ_UNIVERSE_SCHEDULER))
         return false;
-    if (lq_is_word(mode, "NO") || lq_is_word(mode, "false")) {
+    if (is_choice(mode, "NO")) {
         lq_buf_text(w->out, shares ? " && " LQ_SAME_FILE_SYSTEM : "");
         return false;
     }

@@ -8,6 +8,10 @@ typedef enum { LQ_IMAGE_DOCKER, LQ_IMAGE_SIF, LQ_IMAGE_FOLDER } lq_image_kind;
 
 lq_image_kind lq_image_kind_of(lq_str image);
 
+/* Each gives the usual spelling of a choice that has several, or NULL if the text is none of them. */
+const char *lq_transfer_mode_of(lq_str text);
+const char *lq_transfer_time_of(lq_str text);
+
 /* What the job's ad does not show. */
 typedef struct {
     lq_str head; /* the user's and the site's clause, printed and in parentheses; may be empty */

@@ -56,6 +56,7 @@ lq_value lq_view_eval(lq_view *view, const lq_expr *expr)
             lq_view_note(
                 view, "the jobs to come all get the same Requirements, though the request depends on ProcId");
     }
+    view->followed |= refs.count > 0;
     free(refs.items);
 
     lq_value value = lq_eval(expr, view->ad, NULL, arena);

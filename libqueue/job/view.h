@@ -10,6 +10,7 @@ typedef struct {
     const lq_ad *ad;
     lq_derivation *out;
     bool as_written; /* a new job, in which a literal undefined is a value like any other */
+    bool followed;   /* some formula was evaluated that refers to other attributes */
     bool failed;     /* memory ran out; sticky */
 } lq_view;
 

@@ -37,6 +37,7 @@ typedef struct {
     lq_slot *slot;
     lq_cell *cell;   /* that was written; NULL for a read */
     uint64_t serial; /* that was read; 0 if there was no value */
+    bool roughly;    /* any whole number above 1 would have done as well as another */
 } lq_access;
 
 typedef void lq_step_run(lq_builder *b);
@@ -167,6 +168,8 @@ void lq_set_expr(lq_builder *b, const char *name, const lq_expr *expr);
 void lq_set_formula(lq_builder *b, const char *name, lq_str text);
 
 const lq_cell *lq_job_get(lq_builder *b, const char *name);
+/* Note a read for which one whole number above 1 is as good as another. */
+void lq_job_watch(lq_builder *b, lq_str name);
 bool lq_job_bool(lq_builder *b, const char *name, bool otherwise);
 int64_t lq_job_int(lq_builder *b, const char *name, int64_t otherwise);
 /* NUL-terminated; ptr is NULL unless the value is a string. */

@@ -49,15 +49,18 @@ lq_slot *lq_slot_of(lq_builder *b, lq_str name)
     return slot ? slot : add_slot(b, name, hash);
 }
 
-static uint64_t serial_of(const lq_slot *slot)
+static uint64_t serial_of(const lq_slot *slot, bool roughly)
 {
-    return slot->now ? slot->now->serial : 0;
+    if (!slot->now)
+        return 0;
+    return roughly && slot->now->literal.type == LQ_INT && slot->now->literal.integer > 1 ? UINT64_MAX
+                                                                                          : slot->now->serial;
 }
 
 static void note(lq_builder *b, lq_slot *slot, lq_cell *written)
 {
     if (b->step->repeatable && (written || slot->seen_in != b->run))
-        lq_build_have(b, LQ_PUSH(&b->step->log, ((lq_access){ slot, written, serial_of(slot) })));
+        lq_build_have(b, LQ_PUSH(&b->step->log, ((lq_access){ slot, written, serial_of(slot, false) })));
     slot->seen_in = b->run;
 }
 
@@ -158,6 +161,14 @@ const lq_cell *lq_job_get(lq_builder *b, const char *name)
     return slot->now;
 }
 
+void lq_job_watch(lq_builder *b, lq_str name)
+{
+    lq_slot *slot = b->step->repeatable ? lq_slot_of(b, name) : NULL;
+
+    if (slot && slot->seen_in != b->run)
+        lq_build_have(b, LQ_PUSH(&b->step->log, ((lq_access){ slot, NULL, serial_of(slot, true), true })));
+}
+
 static bool renew_store(lq_builder *b)
 {
     if (b->store && ++b->store_uses < STORE_USES)
@@ -205,8 +216,13 @@ bool lq_job_view_open(lq_builder *b, lq_view *view, lq_derivation *notes)
 void lq_job_view_close(lq_builder *b, lq_view *view)
 {
     lq_build_have(b, !view->failed);
-    for (size_t i = 0; b->step->repeatable && i < view->out->reads.count; i++)
-        lq_job_get(b, view->out->reads.items[i]->text);
+    /* The rules ask of a request only whether it is above 0 or 1, but a formula may do anything with it. */
+    for (size_t i = 0; i < view->out->reads.count; i++) {
+        if (view->followed)
+            lq_job_get(b, view->out->reads.items[i]->text);
+        else
+            lq_job_watch(b, lq_name_str(view->out->reads.items[i]));
+    }
     lq_derivation_free(view->out);
 }
 
@@ -257,7 +273,7 @@ static bool repeat(const lq_step *step)
     const lq_access *log = step->log.items;
 
     for (size_t i = 0; i < step->log.count; i++)
-        if (!log[i].cell && serial_of(log[i].slot) != log[i].serial)
+        if (!log[i].cell && serial_of(log[i].slot, log[i].roughly) != log[i].serial)
             return false;
     for (size_t i = 0; i < step->log.count; i++)
         if (log[i].cell)

@@ -232,11 +232,17 @@ void lq_strs_add(lq_builder *b, lq_strs *list, lq_str item)
 lq_strs lq_strs_split(lq_builder *b, lq_str text, const char *separators)
 {
     lq_strs list = { 0 };
-    lq_str item;
 
-    while (text.len > 0 && lq_str_next_item(&text, separators, &item))
+    while (text.len > 0) {
+        lq_str item = { text.ptr, 0 };
+
+        /* Long lists of files have one separator, which memchr finds faster. */
+        if (separators[1] == '\0' ? !lq_str_cut(&text, separators[0], &item)
+                                  : !lq_str_next_item(&text, separators, &item))
+            text.len = 0;
         if ((item = lq_str_trim(item)).len > 0)
             lq_strs_add(b, &list, item);
+    }
     return list;
 }
 

@@ -9,6 +9,9 @@
 #include "config/functions.h"
 #include "submit/build.h"
 
+#define SPECIAL LQ_SPACES "'"
+#define IMPORTED ".Imported" /* what getenv asked for */
+
 static bool is_space(char c)
 {
     return c == ' ' || c == '\t' || c == '\n' || c == '\r';
@@ -42,60 +45,74 @@ static lq_str inside_quotes(lq_builder *b, const lq_given *given)
     return lq_build_take(b, &b->work);
 }
 
-static lq_strs split_words(lq_builder *b, const lq_given *about, lq_str text)
+/* Append the quoted part that starts here, and return what follows it. */
+static const char *take_quoted(lq_builder *b, const lq_given *about, const char *at)
+{
+    for (;; lq_buf_char(&b->work, '\'')) {
+        const char *end = strchrnul(at + 1, '\'');
+
+        lq_buf_add(&b->work, at + 1, (size_t)(end - at - 1));
+        if (!*end) {
+            lq_refuse(b, about, "a single quote is never closed (write '' for one inside single quotes)");
+            return end;
+        }
+        at = end + 1;
+        if (*at != '\'')
+            return at;
+    }
+}
+
+static lq_strs split_words(lq_builder *b, const lq_given *about, const char *at)
 {
     lq_strs words = { 0 };
-    bool quoted = false, started = false;
 
-    for (size_t i = 0; i <= text.len; i++) {
-        if (i == text.len || (!quoted && is_space(text.ptr[i]))) {
-            if (started)
-                lq_strs_add(b, &words, lq_build_take(b, &b->work));
-            started = false;
-            continue;
+    while (*(at += strspn(at, LQ_SPACES))) {
+        lq_str plain = { at, strcspn(at, SPECIAL) };
+        bool quoted = at[plain.len] == '\'';
+
+        for (at += plain.len; *at == '\''; at += plain.len) {
+            lq_buf_str(&b->work, plain);
+            at = take_quoted(b, about, at);
+            plain = (lq_str){ at, strcspn(at, SPECIAL) };
         }
-        started = true;
-        if (text.ptr[i] != '\'')
-            lq_buf_char(&b->work, text.ptr[i]);
-        else if (quoted && i + 1 < text.len && text.ptr[i + 1] == '\'')
-            lq_buf_char(&b->work, text.ptr[i++]);
-        else
-            quoted = !quoted;
+        if (quoted)
+            lq_buf_str(&b->work, plain);
+        lq_strs_add(b, &words, quoted ? lq_build_take(b, &b->work) : plain);
     }
-    if (quoted)
-        lq_refuse(b, about, "a single quote is never closed (write '' for one inside single quotes)");
     return words;
 }
 
-/* HTCondor quotes each run of special characters, not the whole word. */
+/* HTCondor quotes each run of special characters, not the whole word. The word lies in a NUL-terminated text.
+ */
+static void add_word(lq_buf *out, lq_str word)
+{
+    lq_buf_text(out, word.len == 0 ? "''" : "");
+    for (size_t at = 0; at < word.len;) {
+        size_t plain = strcspn(word.ptr + at, SPECIAL);
+
+        plain = plain < word.len - at ? plain : word.len - at;
+        lq_buf_add(out, word.ptr + at, plain);
+        if ((at += plain) == word.len)
+            break;
+        lq_buf_char(out, '\'');
+        for (; at < word.len && (is_space(word.ptr[at]) || word.ptr[at] == '\''); at++)
+            lq_buf_repeat(out, word.ptr[at], word.ptr[at] == '\'' ? 2 : 1);
+        lq_buf_char(out, '\'');
+    }
+}
+
 static lq_str join_words(lq_builder *b, const lq_strs *words)
 {
     for (size_t i = 0; i < words->count; i++) {
-        lq_str word = words->items[i];
-
         lq_buf_text(&b->work, i > 0 ? " " : "");
-        lq_buf_text(&b->work, word.len == 0 ? "''" : "");
-        for (size_t start = 0, end = 0; start < word.len; start = end) {
-            bool special = is_space(word.ptr[start]) || word.ptr[start] == '\'';
-
-            while (end < word.len && (is_space(word.ptr[end]) || word.ptr[end] == '\'') == special)
-                end++;
-            if (!special) {
-                lq_buf_add(&b->work, word.ptr + start, end - start);
-                continue;
-            }
-            lq_buf_char(&b->work, '\'');
-            for (size_t k = start; k < end; k++)
-                lq_buf_repeat(&b->work, word.ptr[k], word.ptr[k] == '\'' ? 2 : 1);
-            lq_buf_char(&b->work, '\'');
-        }
+        add_word(&b->work, words->items[i]);
     }
     return lq_build_take(b, &b->work);
 }
 
 static lq_str new_arguments(lq_builder *b, const lq_given *given)
 {
-    lq_strs words = split_words(b, given, inside_quotes(b, given));
+    lq_strs words = split_words(b, given, inside_quotes(b, given).ptr);
 
     return join_words(b, &words);
 }
@@ -122,7 +139,7 @@ typedef struct {
     bool always; /* even with no arguments */
 } argument_list;
 
-static void put_arguments(lq_builder *b, const argument_list *list)
+static void set_arguments(lq_builder *b, const argument_list *list)
 {
     lq_given given = lq_given_for(b, list->keyword), second = lq_given_for(b, list->new_keyword);
     bool allowed = lq_keyword_is_true(b, "allow_arguments_v1");
@@ -147,7 +164,7 @@ static void put_arguments(lq_builder *b, const argument_list *list)
 }
 
 /* An interactive job runs a program that only waits. */
-static void put_waiting_arguments(lq_builder *b)
+static void set_waiting_arguments(lq_builder *b)
 {
     lq_given given = lq_given_for(b, "interactive_args");
     bool old = !is_new_syntax(given.text) && lq_job_get(b, "Args");
@@ -168,21 +185,21 @@ void lq_step_arguments(lq_builder *b)
     if (command[1].ptr && !b->options.interactive)
         lq_set_string(b, "Arguments", join_words(b, &(lq_strs){ command, LQ_COUNT(command) }));
     else
-        put_arguments(b, &(argument_list){ "arguments", "arguments2", "Args", "Arguments", true });
+        set_arguments(b, &(argument_list){ "arguments", "arguments2", "Args", "Arguments", true });
     if (b->options.interactive)
-        put_waiting_arguments(b);
+        set_waiting_arguments(b);
 }
 
 void lq_step_java_arguments(lq_builder *b)
 {
-    put_arguments(b,
+    set_arguments(b,
                   &(argument_list){ "java_vm_args", "java_vm_arguments2", "JavaVMArgs", "JavaVMArguments" });
 }
 
 void lq_step_tool_arguments(lq_builder *b)
 {
     if (lq_given_for(b, "tool_daemon_cmd").text.ptr)
-        put_arguments(b, &(argument_list){ "tool_daemon_args", "tool_daemon_arguments2", "ToolDaemonArgs",
+        set_arguments(b, &(argument_list){ "tool_daemon_args", "tool_daemon_arguments2", "ToolDaemonArgs",
                                            "ToolDaemonArguments" });
 }
 
@@ -196,12 +213,13 @@ static lq_str variable_of(lq_str entry)
 
 static int compare_variables(lq_str a, lq_str b)
 {
-    a = variable_of(a);
-    b = variable_of(b);
+    for (size_t i = 0;; i++) {
+        int x = i == a.len || a.ptr[i] == '=' ? 0 : (unsigned char)a.ptr[i];
+        int y = i == b.len || b.ptr[i] == '=' ? 0 : (unsigned char)b.ptr[i];
 
-    int order = memcmp(a.ptr, b.ptr, a.len < b.len ? a.len : b.len);
-
-    return order != 0 ? order : (a.len > b.len) - (a.len < b.len);
+        if (x != y || x == 0)
+            return x - y;
+    }
 }
 
 /* Entries are NAME=VALUE, kept in the order of their names. */
@@ -291,6 +309,13 @@ static void import_variables(lq_builder *b, lq_strs *entries, const char *unsafe
     if (all && !lq_site_allows(b, "SUBMIT_ALLOW_GETENV", true))
         lq_refuse(b, &given,
                   "this site does not allow true (SUBMIT_ALLOW_GETENV); list the variables instead");
+
+    lq_str asked = lq_build_format(b, "%s%s", unsafe, given.text.ptr);
+
+    /* The cluster has them already. */
+    if (lq_str_equal(asked, lq_job_string(b, IMPORTED)))
+        return;
+    lq_set_string(b, IMPORTED, asked);
     if (!all)
         patterns = lq_strs_split(b, given.text, ",;" LQ_SPACES);
     for (size_t i = 0; i < patterns.count; i++)
@@ -304,7 +329,7 @@ static void import_variables(lq_builder *b, lq_strs *entries, const char *unsafe
     }
 }
 
-static void put_old_environment(lq_builder *b, const lq_given *about, const lq_strs *entries)
+static void set_old_environment(lq_builder *b, const lq_given *about, const lq_strs *entries)
 {
     for (size_t i = 0; i < entries->count; i++)
         if (memchr(entries->items[i].ptr, ';', entries->items[i].len))
@@ -320,7 +345,8 @@ static lq_strs cluster_environment(lq_builder *b)
     lq_strs entries = { 0 };
 
     set_variables(b, NULL, &entries,
-                  text.ptr ? split_words(b, NULL, text) : split_old_environment(b, lq_job_string(b, "Env")));
+                  text.ptr ? split_words(b, NULL, text.ptr)
+                           : split_old_environment(b, lq_job_string(b, "Env")));
     return entries;
 }
 
@@ -344,14 +370,14 @@ void lq_step_environment(lq_builder *b)
     bool has_old = lq_job_get(b, "Env"), has_new = lq_job_get(b, "Environment");
 
     if (second.text.ptr || is_new_syntax(given.text))
-        set_variables(b, &given, &entries, split_words(b, &given, inside_quotes(b, &given)));
+        set_variables(b, &given, &entries, split_words(b, &given, inside_quotes(b, &given).ptr));
     else
         set_variables(b, &given, &entries, split_old_environment(b, given.text));
     import_variables(b, &entries, given.text.ptr && !second.text.ptr ? ";\n" : "\n");
     if (!given.text.ptr && entries.count == 0 && (has_old || has_new))
         return;
     if (old || has_old)
-        put_old_environment(b, &given, &entries);
+        set_old_environment(b, &given, &entries);
     if (!old || has_new)
         lq_set_string(b, "Environment", join_words(b, &entries));
 }

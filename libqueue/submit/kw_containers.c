@@ -20,7 +20,7 @@ static bool starts_with_any(lq_builder *b, lq_str text, lq_str prefixes)
     return false;
 }
 
-static lq_str put_image(lq_builder *b, const char *keyword, const char *attr)
+static lq_str set_image(lq_builder *b, const char *keyword, const char *attr)
 {
     lq_given given = lq_given_for(b, keyword);
 
@@ -44,9 +44,9 @@ void lq_step_images(lq_builder *b)
 
     if (!b->docker && !b->container)
         return;
-    put_image(b, "docker_image", "DockerImage");
+    set_image(b, "docker_image", "DockerImage");
 
-    lq_str image = b->container ? put_image(b, "container_image", "ContainerImage") : (lq_str){ 0 };
+    lq_str image = b->container ? set_image(b, "container_image", "ContainerImage") : (lq_str){ 0 };
 
     if (image.ptr)
         lq_set_bool(b, wishes[lq_image_kind_of(image)], true);
@@ -89,7 +89,7 @@ static bool is_common_by_pattern(lq_builder *b, lq_str image)
 }
 
 /* Jobs share an image through a catalog, which is named after the image's path. */
-static void put_catalog(lq_builder *b, lq_str image)
+static void set_catalog(lq_builder *b, lq_str image)
 {
     lq_str path = lq_url_scheme(image).ptr ? image : lq_job_path(b, image);
     lq_strs catalogs = lq_strs_split(b, lq_job_string(b, "CommonInputCatalogs"), ",");
@@ -113,7 +113,7 @@ static bool is_common(lq_builder *b, lq_str image)
                            is_common_by_pattern(b, image));
 }
 
-static void put_source(lq_builder *b, lq_str source)
+static void set_source(lq_builder *b, lq_str source)
 {
     if (b->release >= LQ_RELEASE(23, 4))
         lq_set_string(b, "ContainerImageSource", source);
@@ -125,16 +125,16 @@ bool lq_add_image(lq_builder *b, lq_strs *inputs)
 
     if (!lq_job_bool(b, "TransferContainer", true) ||
         starts_with_any(b, image, lq_given_setting(b, "CONTAINER_SHARED_FS").text)) {
-        put_source(b, LQ_STR("local"));
+        set_source(b, LQ_STR("local"));
         return false;
     }
     if (!image.ptr)
         return false;
-    put_source(b, lq_str_cut(&rest, ':', &scheme) ? scheme : LQ_STR("cedar"));
+    set_source(b, lq_str_cut(&rest, ':', &scheme) ? scheme : LQ_STR("cedar"));
     if (starts_with_any(b, image, LQ_STR("docker://,oras://")))
         return false;
     if (is_common(b, image))
-        put_catalog(b, image);
+        set_catalog(b, image);
     else
         lq_strs_add(b, inputs, image);
     if (b->release >= LQ_RELEASE(25, 3))

@@ -9,6 +9,7 @@
 
 bool lq_size_of(lq_builder *b, lq_str text, lq_form form, int64_t *size)
 {
+    text = lq_str_from(text, text.len > 1 && text.ptr[0] == '+');
     if (!memchr(text.ptr, '"', text.len))
         lq_request_number(form == LQ_FORM_MIB ? LQ_STR("request_memory") : LQ_STR("request_disk"), text,
                           &b->value);
@@ -42,7 +43,7 @@ bool lq_request_size(lq_builder *b, const lq_given *about, lq_str text, lq_form 
     return true;
 }
 
-static void put_request(lq_builder *b, const char *attr, lq_form form, const lq_given *given)
+static void set_request(lq_builder *b, const char *attr, lq_form form, const lq_given *given)
 {
     int64_t size;
 
@@ -57,7 +58,7 @@ static void put_request(lq_builder *b, const char *attr, lq_form form, const lq_
     }
 }
 
-static void put_runtime(lq_builder *b, const char *attr, const lq_given *given)
+static void set_runtime(lq_builder *b, const char *attr, const lq_given *given)
 {
     lq_request_number(LQ_STR("GPUsMinRuntime"), given->text, &b->value);
 
@@ -68,7 +69,7 @@ static void put_runtime(lq_builder *b, const char *attr, const lq_given *given)
     lq_set_expr(b, attr, lq_given_expr(b, &number));
 }
 
-static void put_count(lq_builder *b, const char *attr, const lq_given *given)
+static void set_count(lq_builder *b, const char *attr, const lq_given *given)
 {
     int64_t count = lq_given_int(b, given, 0);
 
@@ -77,7 +78,17 @@ static void put_count(lq_builder *b, const char *attr, const lq_given *given)
     lq_set_int(b, attr, count);
 }
 
-static void put_seconds(lq_builder *b, const char *attr, const lq_given *given)
+static void set_digits(lq_builder *b, const char *attr, const lq_given *given)
+{
+    char *end;
+    long number = strtol(given->text.ptr, &end, 10);
+
+    if (*end)
+        lq_warn(b, given, "'%s' is read as %ld", given->text.ptr, number);
+    lq_set_int(b, attr, number);
+}
+
+static void set_seconds(lq_builder *b, const char *attr, const lq_given *given)
 {
     const lq_expr *expr = lq_given_expr(b, given);
 
@@ -86,7 +97,7 @@ static void put_seconds(lq_builder *b, const char *attr, const lq_given *given)
     lq_set_expr(b, attr, expr);
 }
 
-static void put_signal(lq_builder *b, const char *attr, const lq_given *given)
+static void set_signal(lq_builder *b, const char *attr, const lq_given *given)
 {
     long number = strtol(given->text.ptr, NULL, 10);
 
@@ -103,7 +114,7 @@ static void put_signal(lq_builder *b, const char *attr, const lq_given *given)
     lq_refuse(b, given, "'%s' is not a signal; give a number or a name such as SIGTERM", given->text.ptr);
 }
 
-static void put_notification(lq_builder *b, const char *attr, const lq_given *given)
+static void set_notification(lq_builder *b, const char *attr, const lq_given *given)
 {
     static const char *const occasions[] = { "never", "always", "complete", "error", "start" };
     bool has_start = b->release >= LQ_RELEASE(24, 10);
@@ -119,7 +130,7 @@ static void put_notification(lq_builder *b, const char *attr, const lq_given *gi
 }
 
 /* Each is NAME or GROUP.NAME, and perhaps :AMOUNT. */
-static void put_limits(lq_builder *b, const char *attr, const lq_given *given)
+static void set_limits(lq_builder *b, const char *attr, const lq_given *given)
 {
     for (size_t i = 0; i < given->text.len; i++)
         lq_buf_char(&b->work, (char)tolower((unsigned char)given->text.ptr[i]));
@@ -138,7 +149,7 @@ static void put_limits(lq_builder *b, const char *attr, const lq_given *given)
         lq_set_string(b, attr, lq_strs_join(b, &limits, ","));
 }
 
-static void put_list(lq_builder *b, const char *attr, lq_str text, const char *separators)
+static void set_list(lq_builder *b, const char *attr, lq_str text, const char *separators)
 {
     lq_strs items = lq_strs_split(b, text, separators);
 
@@ -160,7 +171,7 @@ void lq_set_given(lq_builder *b, const char *attr, lq_form form, const lq_given 
         break;
     case LQ_FORM_WORDS:
     case LQ_FORM_ITEMS:
-        put_list(b, attr, given->text, form == LQ_FORM_WORDS ? "," LQ_SPACES : ",");
+        set_list(b, attr, given->text, form == LQ_FORM_WORDS ? "," LQ_SPACES : ",");
         break;
     case LQ_FORM_PATH:
     case LQ_FORM_INPUT:
@@ -174,35 +185,38 @@ void lq_set_given(lq_builder *b, const char *attr, lq_form form, const lq_given 
         lq_set_int(b, attr, lq_given_int(b, given, 0));
         break;
     case LQ_FORM_COUNT:
-        put_count(b, attr, given);
+        set_count(b, attr, given);
+        break;
+    case LQ_FORM_DIGITS:
+        set_digits(b, attr, given);
         break;
     case LQ_FORM_EXPR:
         lq_set_expr(b, attr, lq_given_expr(b, given));
         break;
     case LQ_FORM_SECONDS:
-        put_seconds(b, attr, given);
+        set_seconds(b, attr, given);
         break;
     case LQ_FORM_REQUEST:
     case LQ_FORM_MIB:
     case LQ_FORM_KIB:
-        put_request(b, attr, form, given);
+        set_request(b, attr, form, given);
         break;
     case LQ_FORM_RUNTIME:
-        put_runtime(b, attr, given);
+        set_runtime(b, attr, given);
         break;
     case LQ_FORM_SIGNAL:
-        put_signal(b, attr, given);
+        set_signal(b, attr, given);
         break;
     case LQ_FORM_NOTIFY:
-        put_notification(b, attr, given);
+        set_notification(b, attr, given);
         break;
     case LQ_FORM_LIMITS:
-        put_limits(b, attr, given);
+        set_limits(b, attr, given);
         break;
     }
 }
 
-static bool put_keyword(lq_builder *b, const lq_keyword *keyword)
+static bool set_keyword(lq_builder *b, const lq_keyword *keyword)
 {
     lq_given given = lq_given_keyword(b, keyword);
 
@@ -214,7 +228,7 @@ static bool put_keyword(lq_builder *b, const lq_keyword *keyword)
 
 bool lq_set_keyword(lq_builder *b, const char *name)
 {
-    return put_keyword(b, lq_keyword_find(lq_str_of(name), false));
+    return set_keyword(b, lq_keyword_find(lq_str_of(name), false));
 }
 
 void lq_step_keyword(lq_builder *b)
@@ -225,7 +239,7 @@ void lq_step_keyword(lq_builder *b)
         (keyword->audience == LQ_FOR_GPUS && !lq_job_get(b, "RequestGPUs")) ||
         (keyword->audience == LQ_FOR_TOOL && !lq_given_for(b, "tool_daemon_cmd").text.ptr))
         return;
-    put_keyword(b, keyword);
+    set_keyword(b, keyword);
 }
 
 /* The schedd shows the form of each of its commands by an example. */

@@ -40,7 +40,7 @@ bool lq_is_cloud_job(lq_builder *b)
     return type && type->needs;
 }
 
-static void put_key(lq_builder *b, const char *keyword, const char *general, const char *attr)
+static void set_key(lq_builder *b, const char *keyword, const char *general, const char *attr)
 {
     static const char role[] = "FROM INSTANCE";
     lq_given given = lq_given_for(b, keyword);
@@ -92,7 +92,7 @@ static bool names_member(lq_str listed, lq_str name)
     return listed.len == name.len;
 }
 
-static lq_strs put_family(lq_builder *b, const family *f, bool spelt_as_listed)
+static lq_strs set_family(lq_builder *b, const family *f, bool spelt_as_listed)
 {
     lq_given list = lq_given_for(b, f->list_keyword);
     lq_strs names =
@@ -124,9 +124,9 @@ static lq_strs put_family(lq_builder *b, const family *f, bool spelt_as_listed)
     return names;
 }
 
-static void put_tags(lq_builder *b, const family *f)
+static void set_tags(lq_builder *b, const family *f)
 {
-    lq_strs names = put_family(b, f, true);
+    lq_strs names = set_family(b, f, true);
 
     if (!lq_is_word(lq_grid_type(b), "ec2") || lq_strs_has(&names, LQ_STR("Name"), true))
         return;
@@ -152,13 +152,13 @@ void lq_step_grid(lq_builder *b)
     }
     if (lq_is_word(lq_job_string(b, "GridResource"), "ec2"))
         lq_refuse(b, &about, "ec2 must be followed by the URL of the service");
-    put_key(b, "ec2_access_key_id", "aws_access_key_id_file", "EC2AccessKeyId");
-    put_key(b, "ec2_secret_access_key", "aws_secret_access_key_file", "EC2SecretAccessKey");
+    set_key(b, "ec2_access_key_id", "aws_access_key_id_file", "EC2AccessKeyId");
+    set_key(b, "ec2_secret_access_key", "aws_secret_access_key_file", "EC2SecretAccessKey");
     put_ec2_choices(b);
-    put_family(b, &(family){ "ec2_parameter_names", "EC2ParamNames", ", ", "ec2_parameter_", "EC2Param_" },
+    set_family(b, &(family){ "ec2_parameter_names", "EC2ParamNames", ", ", "ec2_parameter_", "EC2Param_" },
                false);
-    put_tags(b, &(family){ "ec2_tag_names", "EC2TagNames", ",", "ec2_tag_", "EC2Tag" });
-    put_tags(b, &(family){ "cloud_label_names", "CloudLabelNames", ",", "cloud_label_", "CloudLabel" });
+    set_tags(b, &(family){ "ec2_tag_names", "EC2TagNames", ",", "ec2_tag_", "EC2Tag" });
+    set_tags(b, &(family){ "cloud_label_names", "CloudLabelNames", ",", "cloud_label_", "CloudLabel" });
 
     lq_strs needs = lq_strs_split(b, lq_str_of(type->needs ? type->needs : ""), " ");
 

@@ -6,7 +6,7 @@
 
 enum { IDLE = 1, HELD = 5, SUBMITTED_ON_HOLD = 15, SPOOLING = 16 };
 
-static void put_each(lq_builder *b, const char *names, lq_value value)
+static void set_each(lq_builder *b, const char *names, lq_value value)
 {
     lq_strs list = lq_strs_split(b, lq_str_of(names), " ");
 
@@ -27,10 +27,10 @@ void lq_step_origin(lq_builder *b)
         lq_set_string(b, "Owner", lq_given_setting(b, "USERNAME").text);
     else
         lq_set_value(b, "Owner", (lq_value){ LQ_UNDEFINED });
-    put_each(b,
+    set_each(b,
              "RemoteWallClockTime RemoteUserCpu RemoteSysCpu CumulativeRemoteUserCpu CumulativeRemoteSysCpu",
              (lq_value){ LQ_REAL });
-    put_each(b,
+    set_each(b,
              "JobSubmitMethod ExitStatus NumCkpts NumJobStarts NumJobCompletions NumRestarts NumSystemHolds "
              "CommittedTime CommittedSlotTime CumulativeSlotTime TotalSuspensions LastSuspensionTime "
              "CumulativeSuspensionTime CommittedSuspensionTime",
@@ -86,7 +86,7 @@ static void choose_container(lq_builder *b, const lq_given *universe)
         lq_set_bool(b, b->docker ? "WantDocker" : "WantContainer", true);
 }
 
-static void put_remote_universe(lq_builder *b, const char *keyword, const char *attr)
+static void set_remote_universe(lq_builder *b, const char *keyword, const char *attr)
 {
     lq_given given = lq_given_for(b, keyword);
 
@@ -116,8 +116,8 @@ void lq_step_universe(lq_builder *b)
                                             : b->universe == LQ_UNIVERSE_MPI    ? "#MpInOdE#"
                                                                                 : "");
     lq_set_int(b, "JobUniverse", b->universe);
-    put_remote_universe(b, "remote_universe", "Remote_JobUniverse");
-    put_remote_universe(b, "remote_remote_universe", "Remote_Remote_JobUniverse");
+    set_remote_universe(b, "remote_universe", "Remote_JobUniverse");
+    set_remote_universe(b, "remote_remote_universe", "Remote_Remote_JobUniverse");
     if (lq_keyword_is_true(b, "WantParallelScheduling"))
         lq_set_bool(b, "WantParallelScheduling", true);
 }
@@ -193,19 +193,13 @@ void lq_step_parallel(lq_builder *b)
 
     lq_given count = lq_given_for(b, "machine_count"), about = lq_about(b, "universe");
 
-    if (count.text.ptr) {
-        char *end;
-        long hosts = strtol(count.text.ptr, &end, 10);
-
-        if (*end)
-            lq_warn(b, &count, "'%s' is read as %ld", count.text.ptr, hosts);
-        put_each(b, "MinHosts MaxHosts", (lq_value){ LQ_INT, .integer = hosts });
-    } else if (!lq_job_get(b, "MaxHosts")) {
+    lq_set_given(b, "MinHosts", LQ_FORM_DIGITS, &count);
+    lq_set_given(b, "MaxHosts", LQ_FORM_DIGITS, &count);
+    if (!lq_job_get(b, "MaxHosts"))
         lq_refuse(b, &about, "a parallel job needs machine_count");
-    }
     lq_set_int(b, "RequestCpus", 1);
     if (b->universe == LQ_UNIVERSE_PARALLEL)
-        put_each(b, "WantIOProxy JobRequiresSandbox", (lq_value){ LQ_BOOL, .boolean = true });
+        set_each(b, "WantIOProxy JobRequiresSandbox", (lq_value){ LQ_BOOL, .boolean = true });
 }
 
 void lq_step_status(lq_builder *b)
@@ -258,7 +252,7 @@ void lq_step_defaults(lq_builder *b)
                       b->universe == LQ_UNIVERSE_PARALLEL;
 
     if (!lq_job_get(b, "MaxHosts"))
-        put_each(b, "MinHosts MaxHosts", (lq_value){ LQ_INT, .integer = 1 });
+        set_each(b, "MinHosts MaxHosts", (lq_value){ LQ_INT, .integer = 1 });
     lq_set_default(b, "CurrentHosts", (lq_value){ LQ_INT });
     lq_set_default(b, "JobPrio", (lq_value){ LQ_INT });
     lq_set_default(b, "LeaveJobInQueue", (lq_value){ LQ_BOOL });

@@ -114,7 +114,7 @@ static lq_str list_body(lq_builder *b, const char *attr, const lq_strs *sizes)
         list, list, list, list, list);
 }
 
-static void put_retries(lq_builder *b, const resource *r, const lq_given *given, const lq_given *increase)
+static void set_retries(lq_builder *b, const resource *r, const lq_given *given, const lq_given *increase)
 {
     bool formula;
     lq_strs sizes = read_sizes(b, r, *given, &formula);
@@ -143,16 +143,16 @@ static void put_retries(lq_builder *b, const resource *r, const lq_given *given,
     lq_set_string(b, "TransformOnEvict", lq_strs_join(b, &checks, " "));
 }
 
-static void put_retry_keywords(lq_builder *b, const resource *r)
+static void set_retry_keywords(lq_builder *b, const resource *r)
 {
     lq_given sizes = lq_given_for(b, r->retry);
 
     if (sizes.text.ptr) {
-        put_retries(b, r, &sizes, NULL);
+        set_retries(b, r, &sizes, NULL);
     } else if (r->increase) {
         lq_given most = lq_given_for(b, r->most), increase = lq_given_for(b, r->increase);
 
-        put_retries(b, r, &most, &increase);
+        set_retries(b, r, &most, &increase);
     }
 }
 
@@ -168,7 +168,7 @@ static lq_given default_request(lq_builder *b, const resource *r)
     return given;
 }
 
-static void put_request(lq_builder *b, const resource *r)
+static void set_request(lq_builder *b, const resource *r)
 {
     lq_given given = lq_given_for(b, r->keyword);
     lq_str first;
@@ -189,29 +189,29 @@ static void put_request(lq_builder *b, const resource *r)
     }
     lq_set_int(b, r->attr, size);
     if (listed && later.text.len > 0)
-        put_retries(b, r, &later, NULL);
+        set_retries(b, r, &later, NULL);
     else
-        put_retry_keywords(b, r);
+        set_retry_keywords(b, r);
 }
 
 void lq_step_cpus(lq_builder *b)
 {
-    put_request(b, &cpus);
+    set_request(b, &cpus);
 }
 
 void lq_step_gpus(lq_builder *b)
 {
-    put_request(b, &gpus);
+    set_request(b, &gpus);
 }
 
 void lq_step_disk(lq_builder *b)
 {
-    put_request(b, &disk);
+    set_request(b, &disk);
 }
 
 void lq_step_memory(lq_builder *b)
 {
-    put_request(b, &memory);
+    set_request(b, &memory);
 }
 
 void lq_step_resource(lq_builder *b)

@@ -116,7 +116,7 @@ void lq_step_schemes(lq_builder *b)
 }
 
 /* 11.2 becomes 11002. False if the job asks for no version. */
-static bool put_cuda_version(lq_builder *b)
+static bool set_cuda_version(lq_builder *b)
 {
     lq_str text = lq_job_string(b, "CUDAVersion");
     lq_given about = lq_about(b, "cuda_version");
@@ -136,7 +136,7 @@ static bool put_cuda_version(lq_builder *b)
     return true;
 }
 
-static void put_schedd_interval(lq_builder *b)
+static void set_schedd_interval(lq_builder *b)
 {
     lq_given interval = lq_given_setting(b, "SCHEDD_INTERVAL");
 
@@ -145,7 +145,7 @@ static void put_schedd_interval(lq_builder *b)
     lq_set_default(b, "ScheddInterval", (lq_value){ LQ_INT, .integer = SCHEDD_INTERVAL });
 }
 
-static void put_schemes(lq_builder *b, lq_str schemes)
+static void set_schemes(lq_builder *b, lq_str schemes)
 {
     lq_given about = lq_about(b, "transfer_input_files");
 
@@ -166,7 +166,7 @@ static lq_str generate(lq_builder *b, lq_str head)
                          .docker = b->docker,
                          .container = b->container,
                          .deferred = lq_job_is_deferred(b),
-                         .cuda = put_cuda_version(b),
+                         .cuda = set_cuda_version(b),
                          .custom_resources =
                              lq_site_allows(b, "SUBMIT_GENERATE_CUSTOM_RESOURCE_REQUIREMENTS", true) };
     bool needs_plugins = false;
@@ -174,17 +174,17 @@ static lq_str generate(lq_builder *b, lq_str head)
     lq_view view;
 
     if (recipe.deferred)
-        put_schedd_interval(b);
+        set_schedd_interval(b);
     /* Even a request that this job lacks: a later one may have it. */
-    for (size_t i = 0; b->step->repeatable && i < b->slots.count; i++)
+    for (size_t i = 0; i < b->slots.count; i++)
         if (lq_str_has_caseprefix(lq_name_str(b->slots.items[i]->name), LQ_STR("Request")))
-            lq_job_get(b, b->slots.items[i]->name->text);
+            lq_job_watch(b, lq_name_str(b->slots.items[i]->name));
     if (lq_job_view_open(b, &view, &notes)) {
         lq_build_ok(b, lq_requirements_generate(&view, &recipe, &b->work, &needs_plugins, &b->error));
         lq_job_view_close(b, &view);
     }
     if (needs_plugins)
-        put_schemes(b, recipe.schemes);
+        set_schemes(b, recipe.schemes);
     return lq_build_take(b, &b->work);
 }
 

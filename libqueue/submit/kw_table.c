@@ -178,7 +178,7 @@ const lq_keyword lq_keywords[] = {
     { "kill_sig", "KillSig", LQ_FORM_SIGNAL, LQ_FOR_STEP, LQ_KW_RESETS },
     { "remove_kill_sig", "RemoveKillSig", LQ_FORM_SIGNAL, LQ_FOR_ALL },
     { "hold_kill_sig", "HoldKillSig", LQ_FORM_SIGNAL, LQ_FOR_ALL },
-    { "kill_sig_timeout", "KillSigTimeout", LQ_FORM_INT, LQ_FOR_ALL },
+    { "kill_sig_timeout", "KillSigTimeout", LQ_FORM_DIGITS, LQ_FOR_ALL },
 
     /* When it starts */
     { "deferral_time", "DeferralTime", LQ_FORM_SECONDS, LQ_FOR_ALL, LQ_KW_FIXED },

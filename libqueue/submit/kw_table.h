@@ -16,6 +16,7 @@ typedef enum {
     LQ_FORM_BOOL,
     LQ_FORM_INT,
     LQ_FORM_COUNT,
+    LQ_FORM_DIGITS, /* the number that it starts with */
     LQ_FORM_EXPR,
     LQ_FORM_SECONDS, /* a count or a formula */
     LQ_FORM_REQUEST, /* a formula, or `undefined` for none */

@@ -9,7 +9,7 @@ typedef struct {
     void (*check)(lq_builder *b, const lq_given *about, lq_str name);
 } stream;
 
-static void put_stream(lq_builder *b, const stream *s)
+static void set_stream(lq_builder *b, const stream *s)
 {
     lq_given file = lq_given_for(b, s->keyword), transfer = lq_given_for(b, s->transfer_keyword),
              live = lq_given_for(b, s->stream_keyword);
@@ -37,82 +37,76 @@ static void put_stream(lq_builder *b, const stream *s)
 
 void lq_step_input(lq_builder *b)
 {
-    put_stream(b, &(stream){ "input", "In", "transfer_input", "TransferIn", "stream_input", "StreamIn",
+    set_stream(b, &(stream){ "input", "In", "transfer_input", "TransferIn", "stream_input", "StreamIn",
                              lq_check_input });
 }
 
 void lq_step_output(lq_builder *b)
 {
-    put_stream(b, &(stream){ "output", "Out", "transfer_output", "TransferOut", "stream_output", "StreamOut",
+    set_stream(b, &(stream){ "output", "Out", "transfer_output", "TransferOut", "stream_output", "StreamOut",
                              lq_check_output });
 }
 
 void lq_step_error(lq_builder *b)
 {
-    put_stream(b, &(stream){ "error", "Err", "transfer_error", "TransferErr", "stream_error", "StreamErr",
+    set_stream(b, &(stream){ "error", "Err", "transfer_error", "TransferErr", "stream_error", "StreamErr",
                              lq_check_output });
 }
 
-typedef enum { YES, NO, IF_NEEDED } mode;
-typedef enum { ON_EXIT, ON_EXIT_OR_EVICT, ON_SUCCESS, NEVER } occasion;
-
-static const char *const modes[] = { "YES", "NO", "IF_NEEDED", NULL };
-static const char *const occasions[] = { "ON_EXIT", "ON_EXIT_OR_EVICT", "ON_SUCCESS", "NEVER", NULL };
-
-/* -1 if it is none of them. */
-static int index_of(lq_str text, const char *const *words)
-{
-    for (int i = 0; words[i]; i++)
-        if (lq_is_word(text, words[i]))
-            return i;
-    return words != modes ? -1 : lq_is_word(text, "true") ? YES : lq_is_word(text, "false") ? NO : -1;
-}
-
-/* The keyword's choice, or else the cluster's. -1 if neither has one. */
-static int choice(lq_builder *b, const lq_given *given, const char *attr, const char *const *words)
+/* The keyword's choice, or else the cluster's. Empty if neither has one. */
+static lq_str choice(lq_builder *b, const lq_given *given, const char *attr, const char *(*parse)(lq_str),
+                     const char *usual)
 {
     lq_str text = given->text.ptr ? given->text : lq_job_string(b, attr);
-    int index = index_of(text, words);
+    const char *name = parse(text);
 
-    if (text.ptr && index < 0)
-        lq_refuse(b, given, "'%s' is not one of %s, %s and %s", text.ptr, words[0], words[1], words[2]);
-    return index;
+    if (text.ptr && !name)
+        lq_refuse(b, given, "'%s' is not one of %s", text.ptr, usual);
+    return lq_str_of(name ? name : "");
+}
+
+static lq_str default_mode(lq_builder *b, bool on_eviction)
+{
+    const char *mode = lq_transfer_mode_of(lq_given_setting(b, "SUBMIT_DEFAULT_SHOULD_TRANSFER_FILES").text);
+
+    if (mode && strcmp(mode, "IF_NEEDED") != 0)
+        return lq_str_of(mode);
+    return on_eviction ? LQ_STR("YES") : LQ_STR("IF_NEEDED");
 }
 
 void lq_step_transfer_mode(lq_builder *b)
 {
     lq_given should = lq_given_for(b, "should_transfer_files"),
              when = lq_given_for(b, "when_to_transfer_output");
-    int how = choice(b, &should, "ShouldTransferFiles", modes);
-    int at = choice(b, &when, "WhenToTransferOutput", occasions);
+    lq_str how = choice(b, &should, "ShouldTransferFiles", lq_transfer_mode_of, "YES, NO and IF_NEEDED");
+    lq_str at = choice(b, &when, "WhenToTransferOutput", lq_transfer_time_of,
+                       "ON_EXIT, ON_EXIT_OR_EVICT and ON_SUCCESS");
+    bool on_eviction = lq_is_word(at, "ON_EXIT_OR_EVICT");
 
-    if (how < 0) {
-        how = index_of(lq_given_setting(b, "SUBMIT_DEFAULT_SHOULD_TRANSFER_FILES").text, modes);
-        if (how < 0 || how == IF_NEEDED)
-            how = at == ON_EXIT_OR_EVICT ? YES : IF_NEEDED;
-    }
-    if (at < 0)
-        at = how == NO ? NEVER : ON_EXIT;
-    if ((how == NO) != (at == NEVER) || (how == IF_NEEDED && at == ON_EXIT_OR_EVICT))
+    if (how.len == 0)
+        how = default_mode(b, on_eviction);
+
+    bool never = lq_is_word(how, "NO"), always = lq_is_word(how, "YES");
+
+    if (at.len > 0 && (never != lq_is_word(at, "NONE") || (on_eviction && !always)))
         lq_refuse(b, when.line ? &when : &should,
-                  "should_transfer_files = %s cannot go with when_to_transfer_output = %s", modes[how],
-                  occasions[at]);
-    lq_set_string(b, "ShouldTransferFiles", lq_str_of(modes[how]));
-    if (how != NO)
-        lq_set_string(b, "WhenToTransferOutput", lq_str_of(occasions[at]));
-    if (how != YES && !lq_job_get(b, "FileSystemDomain")) {
+                  "should_transfer_files = %s cannot go with when_to_transfer_output = %s", how.ptr, at.ptr);
+    lq_set_string(b, "ShouldTransferFiles", how);
+    if (!never)
+        lq_set_string(b, "WhenToTransferOutput", at.len > 0 ? at : LQ_STR("ON_EXIT"));
+    if (!always && !lq_job_get(b, "FileSystemDomain")) {
         lq_given domain = lq_given_setting(b, "FILESYSTEM_DOMAIN");
 
         lq_set_given(b, "FileSystemDomain", LQ_FORM_TEXT, &domain);
     }
-    if (how == NO && b->universe != LQ_UNIVERSE_GRID && b->universe != LQ_UNIVERSE_JAVA &&
+    if (never && b->universe != LQ_UNIVERSE_GRID && b->universe != LQ_UNIVERSE_JAVA &&
         lq_keyword_is_true(b, "transfer_executable"))
         lq_refuse(b, &should, "NO cannot go with transfer_executable = true");
 }
 
 static bool transfers_files(lq_builder *b)
 {
-    return !lq_is_word(lq_job_string(b, "ShouldTransferFiles"), modes[NO]);
+    return !lq_is_word(lq_job_string(b, "ShouldTransferFiles"), "NO");
 }
 
 static lq_strs file_list(lq_builder *b, const lq_given *given)
@@ -162,7 +156,7 @@ static void add_implied_inputs(lq_builder *b, lq_strs *files)
     lq_set_bool(b, "TransferExecutable", false);
 }
 
-static void put_sizes(lq_builder *b, const lq_strs *files)
+static void set_sizes(lq_builder *b, const lq_strs *files)
 {
     if (lq_set_measure(b, "disk_usage", "DiskUsage"))
         return;
@@ -191,7 +185,7 @@ void lq_step_inputs(lq_builder *b)
     }
     if (listed || image)
         lq_set_string(b, "TransferInput", lq_strs_join(b, &files, ","));
-    put_sizes(b, &files);
+    set_sizes(b, &files);
 }
 
 void lq_step_shared_inputs(lq_builder *b)

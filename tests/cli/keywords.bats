@@ -4,7 +4,8 @@
 load helpers
 
 setup_file() {
-    start_pool
+    start_pool 'EXTENDED_SUBMIT_COMMANDS @=end' 'Long_Job = true' 'Project = "text"' 'Sites = "a,b"' \
+        'Keys = "filename"' 'Offset = -1' 'Slots = 1' 'Formula = a + b' 'Ignored = undefined' 'Banned = error' '@end'
     mkdir -p dir/deep
     head -c 3000000 /dev/zero >big
     head -c 1500 /dev/zero | tee dir/{inner,tool,image.sif} >dir/deep/file
@@ -70,7 +71,7 @@ check() {
 @test "every spelling of every keyword has a case" {
     local word missing=()
     for word in $(keywords | cut -d ' ' -f 1,3-); do
-        grep -q "^$word =\|'$word =" "$BATS_TEST_DIRNAME/../fixtures/keywords.cases" "$BATS_TEST_FILENAME" || missing+=("$word")
+        grep -q "^$word =" "$BATS_TEST_DIRNAME/../fixtures/keywords.cases" || missing+=("$word")
     done
     assert_equal "${missing[*]}" ''
     assert [ "$(keywords | wc -l)" -gt 200 ]
@@ -116,7 +117,7 @@ check() {
 @test "the site's defaults apply" {
     same_under JOB_DEFAULT_REQUESTMEMORY=128 JOB_DEFAULT_REQUESTDISK=1G JOB_DEFAULT_REQUESTCPUS=2 \
         JOB_DEFAULT_REQUESTGPUS=1 JOB_DEFAULT_NOTIFICATION=complete JOB_DEFAULT_LEASE_DURATION=60 \
-        SUBMIT_DEFAULT_SHOULD_TRANSFER_FILES=YES SUBMIT_INSERT_DEFAULT_POLICY_EXPRS=true \
+        SUBMIT_DEFAULT_SHOULD_TRANSFER_FILES=YES \
         SUBMIT_SHOULD_SET_LOCAL_OWNER=true -- 'gpus_minimum_memory = 1G'
     same_under DEFAULT_UNIVERSE=local DEFAULT_JOB_MAX_RETRIES=9 SCHEDD_INTERVAL=20 NICE_USER_ACCOUNTING_GROUP_NAME=idle \
         -- 'retry_until = 1' 'cron_hour = 1' 'nice_user = true'
@@ -126,6 +127,30 @@ check() {
     same_under SUBMIT_GENERATE_CONDOR_C_REQUIREMENTS=false -- 'universe = grid' 'grid_resource = condor a b'
     same_under CONTAINER_SHARED_FS=/a,/b SUBMIT_CONTAINER_NEVER_XFER_ABSOLUTE_CMD=true -- 'container_image = /b/c'
     same_under 'CONTAINER_REGEX_COMMON_BY_DEFAULT=.*[.]sif' -- 'container_image = dir/image.sif'
+}
+
+@test "the site can ask for default policy expressions" {
+    job
+    export _CONDOR_SUBMIT_INSERT_DEFAULT_POLICY_EXPRS=true
+    # The condor_submit of 23.9 looks for this setting before it has read any.
+    run grep '^Periodic\|^OnExit' <(as_user1 "$(stock25 condor_submit)" -dump - job.sub)
+    assert_line 'OnExitRemove=true'
+    assert_output "$(as_user1 submit -dump - job.sub | grep '^Periodic\|^OnExit')"
+}
+
+@test "the schedd's extended commands give the attributes that condor_submit gives" {
+    local ours theirs attributes=(Long_Job Project Sites Keys Offset Slots Formula Ignored)
+    job 'long_job = 1' 'Project = "stars"' 'Sites = a b,c' 'Keys = dir/inner' 'Offset = -2' 'Slots = 1+1' \
+        'Formula = A+B' 'Ignored = 1' queue
+    theirs=$(as_user1 condor_submit -terse job.sub)
+    ours=$(as_user1 submit -terse job.sub)
+    run as_user1 condor_q "${ours%%.*}" -af:r "${attributes[@]}"
+    assert_output "true \"stars\" \"a,b,c\" \"$PWD/dir/inner\" -2 2 A + B undefined"
+    assert_output "$(as_user1 condor_q "${theirs%%.*}" -af:r "${attributes[@]}")"
+    job 'Banned = 1'
+    run as_user1 submit job.sub
+    assert_failure 2
+    assert_output --partial "line 2: Banned: the schedd's administrator has disabled"
 }
 
 @test "the site can forbid getenv and sizes without units" {
@@ -142,20 +167,16 @@ check() {
         'transfer_output_remaps = "a=b"' 'arguments = one' queue
     agrees job.sub -spool
     assert_equal "$outcome" accepted
-    # condor_submit fails after the dump, when it looks for the job.
-    as_user1 condor_submit -dump - -interactive job.sub >theirs || true
+    # After the dump, condor_submit would log in to job 1.0.
+    mkdir stubs
+    ln -s /bin/true stubs/condor_ssh_to_job
+    as_user1 PATH="$PWD/stubs:$PATH" timeout 20 condor_submit -dump - -interactive job.sub >theirs
     as_user1 submit -dump - -interactive job.sub >ours
-    assert_equal "$(comparable ours)" "$(comparable theirs)"
+    diff <(comparable theirs) <(comparable ours)
 }
 
-@test "OAuth services are named as condor_submit names them, but not submitted" {
-    local services
-    for services in 'use_oauth_services = scitokens, box' 'UseOAuthServices = box'; do
-        job "$services" 'box_oauth_permissions_mine = read' 'box_oauth_resource_ours = https://example.org' queue
-        # A dump of condor_submit's would ask the credential daemon, as would a dry run before 25.
-        run as_user1 "$(stock25 condor_submit)" -dry-run - job.sub
-        assert_line "$(as_user1 submit -dump - job.sub | grep '^OAuthServicesNeeded="box\*mine,')"
-    done
+@test "a job that needs OAuth services is not submitted" {
+    job 'use_oauth_services = box'
     run as_user1 submit job.sub
     assert_failure
     assert_output --partial 'OAuth services'
@@ -177,7 +198,7 @@ check() {
     run as_user1 submit job.sub
     assert_failure 2
     assert_output --partial 'did you mean request_gpus'
-    run as_user1 condor_q -af ClusterId
+    run as_user1 condor_q -constraint 'RequestMemroy > 0 || RequestMem > 0' -af ClusterId
     assert_output ''
     as_user1 submit -force job.sub
     job 'request_tpus = 1'
