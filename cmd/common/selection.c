@@ -118,7 +118,7 @@ const lq_ids *selection_describe(struct selection *selection, lq_buf *constraint
 
     if (has_ids && selection->owners.len > 0) {
         lq_buf_char(&named, '(');
-        lq_ids_constraint(&named, &selection->ids);
+        lq_ids_flat_constraint(&named, &selection->ids);
         lq_buf_text(&named, ") || ");
     }
     lq_buf_add(&named, selection->owners.data, selection->owners.len);

@@ -200,3 +200,18 @@ untouched() {
         assert_equal "$(condor_q -allusers "$c" -af ReleaseReason RemoveReason | sed 's/ (by user [^)]*)//g')" "$reason $reason"
     done
 }
+
+@test "many ids combine with an owner or a constraint, and reach their factories" {
+    local clusters=() c
+    for c in {1..5}; do
+        clusters+=("$(job 'max_materialize = 9' 'queue 20')")
+        job >/dev/null
+    done
+    wait_until has_jobs "${clusters[4]}" 9
+    run -0 qctl hold "${clusters[@]}" nobody -json
+    assert_equal "$(jq -r '.[0].factories | join(" ")' <<<"$output")" "${clusters[*]}"
+    run -0 qctl release "${clusters[@]}" -constraint 'ProcId % 2 == 1'
+    for c in "${clusters[@]}"; do assert_equal "$(states "$c")" 515151515; done
+    run -0 qctl release "${clusters[0]}" -constraint 'ProcId % 2 == 0'
+    assert_equal "$(states "${clusters[0]}")" 111111111
+}
