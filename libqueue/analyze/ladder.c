@@ -30,7 +30,8 @@ static int compare_rungs(const void *a, const void *b)
 {
     const rung *x = a, *y = b;
 
-    return x->string ? strcasecmp(x->string, y->string) : (x->number > y->number) - (x->number < y->number);
+    return x->string && y->string ? strcasecmp(x->string, y->string)
+                                  : (x->number > y->number) - (x->number < y->number);
 }
 
 static bool make_rung(lq_space *space, lq_value value, rung *made)

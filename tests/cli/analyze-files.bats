@@ -390,10 +390,12 @@ END
     job 1.0 '' '' >jobs.ads
     slot a 4 8192 'State = "Drained"' 'Draining = true' 'Requirements = false' >slots.ads
     says '1.0 must wait: the only slot that fits is draining'
-    slot b 4 8192 'Offline = true' >>slots.ads
-    slot c 4 8192 'Cpus = 0' >>slots.ads
-    slot c_1 4 8192 'PartitionableSlot = false' 'DynamicSlot = true' 'State = "Claimed"' >>slots.ads
-    slot d 4 8192 'PartitionableSlot = false' 'State = "Claimed"' >>slots.ads
+    {
+        slot b 4 8192 'Offline = true'
+        slot c 4 8192 'Cpus = 0'
+        slot c_1 4 8192 'PartitionableSlot = false' 'DynamicSlot = true' 'State = "Claimed"'
+        slot d 4 8192 'PartitionableSlot = false' 'State = "Claimed"'
+    } >>slots.ads
     says '1.0 must wait: the 4 slots that fit are busy (2), draining (1) or offline (1)'
     slot e 4 8192 'PartitionableSlot = false' 'State = "Claimed"' 'Rank = TARGET.Owner == "ann"' >>slots.ads
     says '1.0 can run now: 1 busy slot would give up a job for it'

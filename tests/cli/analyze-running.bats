@@ -201,18 +201,18 @@ lands_as_ranked() {
 # spread_as_forecast JOBS EXPECTED
 spread_as_forecast() {
     local cluster forecast
-    # With no claim to be had, the jobs are idle while they are analysed.
+    # This keeps the jobs idle while they are analysed.
     reconfigure_negotiator 'NEGOTIATOR_JOB_CONSTRAINT = Go =?= true'
     cluster=$(sleeper 'requirements = Kind == "whole"' "queue $1")
     analyze "$cluster"
     assert_line --index 0 --partial 'can never run: it fails NEGOTIATOR_JOB_CONSTRAINT'
     as_user1 condor_q "$cluster" -long | sed 's/^ProcId.*/&\nGo = true/' >jobs.ads
-    analyze -jobads jobs.ads -rank -json
-    forecast=$(jq -r '.[0].rank.forecast[] | "\(.jobs) \(.name)"' <<<"$output" | sort -k 2 | xargs)
+    forecast=$(as_user1 better-analyze -jobads jobs.ads -rank -json |
+        jq -r '.[0].rank.forecast[] | "\(.jobs) \(.name)"' | sort -k 2 | xargs)
     assert_equal "$forecast" "$2"
     as_user1 condor_qedit "$cluster" Go true
     wait_until run_count_is "$cluster" "$1"
-    # Which of the slots gets the leftovers is a race between their replies to the schedd.
+    # How the leftovers are dealt may depend on which startd answers first, so only the slots are compared.
     assert_equal "$(hosts_of "$cluster" | uniq | xargs)" "$(sed -E 's/[0-9]+ slot/slot/g' <<<"$2")"
     teardown
 }

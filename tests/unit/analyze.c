@@ -229,8 +229,8 @@ static void agrees_with_plain_evaluation(void **state)
 {
     world w = { *state };
 
-    for (unsigned short seed = 1; seed <= SEEDS; seed++) {
-        lq_matcher *m = start(&w, seed);
+    for (int seed = 1; seed <= SEEDS; seed++) {
+        lq_matcher *m = start(&w, (unsigned short)seed);
         size_t matching = 0;
 
         for (size_t i = 0; i < JOBS; i++)
