@@ -9,6 +9,8 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 BUILD ?= build
 VERSION := 0.1.0
+# conda's pkg-config would look for libraries there.
+unexport PREFIX
 
 PACKAGES := libcrypto libpcre2-8 libcjson expat
 # The first three are loaded when a run needs them, and the last is linked into qshell alone.
