@@ -48,6 +48,7 @@ typedef struct {
     lane up, down;
     int client, server; /* 0 when the place is free */
     long number, writer_number, messages;
+    size_t replied;
     lq_buf requests, replies;
     size_t allowed;   /* how much of the requests may be forwarded */
     size_t scanned;   /* how much is whole packets */
@@ -61,6 +62,7 @@ static rule rules[MAX_RULES];
 static size_t rule_count;
 static link_state links[MAX_LINKS];
 static long connections, writers, delay_ms;
+static FILE *census; /* gets a line for each connection: its number, messages and bytes of reply */
 
 static void parse_rules(char **args)
 {
@@ -79,6 +81,12 @@ static void parse_rules(char **args)
 
         if (at && strcmp(args[0], "delay") == 0) {
             delay_ms = strtol(at, NULL, 10);
+            args += 2;
+            continue;
+        }
+        if (at && strcmp(args[0], "census") == 0) {
+            if (!(census = fopen(at, "we")))
+                err(1, "cannot write %s", at);
             args += 2;
             continue;
         }
@@ -133,6 +141,8 @@ static void drop_first(lane *way)
 
 static void close_link(link_state *link)
 {
+    if (census)
+        fprintf(census, "%ld %ld %zu\n", link->number, link->messages, link->replied);
     while (link->up.first)
         drop_first(&link->up);
     while (link->down.first)
@@ -277,6 +287,7 @@ static void serve(link_state *link, bool client_ready, bool server_ready)
 
     link->allowed -= gone;
     link->scanned -= gone;
+    link->replied += link->replies.len - before;
     if (link->reply_limit >= 0)
         harm_replies(link, before);
     give(link->client, &link->replies, link->replies.len);
@@ -331,5 +342,8 @@ int main(int argc, char **argv)
     /* What the rules' commands print must not go to whoever read the port. */
     dup2(STDERR_FILENO, STDOUT_FILENO);
     relay(listener, (uint16_t)strtoul(argv[1], NULL, 10));
+    for (link_state *link = links; link < links + MAX_LINKS; link++)
+        if (link->client)
+            close_link(link);
     return 0;
 }
