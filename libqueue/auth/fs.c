@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "auth/method.h"
+#include "cedar/trace.h"
 
 enum { MAX_PATH = 1024 };
 
@@ -78,8 +79,9 @@ static int make_folder(proof *state, lq_error *err)
         return -1;
     if (mkdir(text, S_IRWXU) < 0)
         return lq_fail(err, LQ_E_DENIED, "cannot make %s: %s", text, strerror(errno));
-    /* The mode must be exact, whatever the umask. If this fails the daemon says no. */
-    fchmodat(AT_FDCWD, text, S_IRWXU, AT_SYMLINK_NOFOLLOW);
+    /* The mode must be exact, whatever the umask. It may be so already, so the daemon is left to judge. */
+    if (fchmodat(AT_FDCWD, text, S_IRWXU, AT_SYMLINK_NOFOLLOW) < 0)
+        lq_trace("cannot set the mode of %s: %s", text, strerror(errno));
     return 0;
 }
 

@@ -248,8 +248,9 @@ bool lq_stream_next_packet(lq_stream *stream)
 
 void lq_get_end(lq_stream *stream)
 {
-    while (!stream->last && lq_stream_next_packet(stream))
-        continue;
+    for (size_t skipped = 0; !stream->last && lq_stream_next_packet(stream);)
+        if ((skipped += stream->end - stream->at) > LQ_MAX_STRING)
+            lq_stream_fail(stream, LQ_E_NETWORK, "it sent far more than was asked for");
     stream->at = stream->end;
     stream->last = false;
 }

@@ -10,6 +10,7 @@
 #include "cedar/cipher.h"
 #include "queue/classad.h"
 
+/* Also of all the lines of an ad, and of what is skipped at the end of a message. */
 enum { LQ_MAX_STRING = 64 << 20 };
 
 typedef struct {

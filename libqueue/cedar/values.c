@@ -142,6 +142,7 @@ const lq_ad *lq_get_ad(lq_stream *stream, lq_store *store)
     int64_t count = take_int(stream);
     const lq_ad *ad = NULL;
     lq_error err;
+    size_t size = 0;
     bool ok = true;
 
     if (count < 0 || count > MAX_LINES)
@@ -153,6 +154,8 @@ const lq_ad *lq_get_ad(lq_stream *stream, lq_store *store)
         /* The mark before a private attribute. */
         if (line.len == 3 && memcmp(line.ptr, "ZKM", 3) == 0)
             line = take_string(stream);
+        if ((size += line.len) > LQ_MAX_STRING)
+            lq_stream_fail(stream, LQ_E_NETWORK, "it sent an ad of over %d MB", LQ_MAX_STRING >> 20);
 
         const lq_attr *attr = lq_attr_from_line(store, line, &err);
 

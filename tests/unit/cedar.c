@@ -198,6 +198,51 @@ static void hostile_replies(void **state)
     }
 }
 
+/* A child plays a daemon that starts an ad, and sends a piece of it again and again in one message. */
+static test_link endless_ad(char last_byte, pid_t *child)
+{
+    enum { PIECE = 1 << 16 };
+    test_link link = link_open(PATIENT);
+    lq_buf *out = &link.daemon->out;
+
+    if ((*child = fork()) != 0)
+        return link;
+    close(link.client->fd);
+    lq_buf_str(out, LQ_STR("\0\0\0\0\10\0\0\0\0\0\1\0\0"));
+    while (!link.daemon->failed) {
+        lq_buf_str(out, LQ_STR("\0\0\1\0\0A="));
+        lq_buf_repeat(out, '1', PIECE - 3);
+        lq_buf_char(out, last_byte);
+        lq_stream_flush(link.daemon);
+    }
+    _exit(0);
+}
+
+static void an_endless_string_ad_or_message_is_refused(void **state)
+{
+    static const struct {
+        char last_byte;
+        bool skips;
+        const char *words;
+    } cases[] = { { '1', false, "string that is malformed or over 64 MB" },
+                  { '\0', false, "an ad of over 64 MB" },
+                  { '\0', true, "far more than was asked for" } };
+
+    (void)state;
+    for (size_t i = 0; i < LQ_COUNT(cases); i++) {
+        pid_t child;
+        test_link link = endless_ad(cases[i].last_byte, &child);
+
+        if (cases[i].skips)
+            lq_get_end(link.client);
+        else
+            lq_get_ad(link.client, link.store);
+        assert_non_null(strstr(link.client->error.message, cases[i].words));
+        link_close(&link);
+        assert_int_equal(waitpid(child, NULL, 0), child);
+    }
+}
+
 static void a_private_attribute_follows_its_mark(void **state)
 {
     test_link link = link_after(LQ_STR("\1\0\0\0\22\0\0\0\0\0\0\0\1ZKM\0A=1\0\0\0"), false);
@@ -301,6 +346,7 @@ int main(void)
         cmocka_unit_test(values_straddle_packets_anywhere),
         cmocka_unit_test(every_cut_and_every_altered_byte_is_noticed),
         cmocka_unit_test(hostile_replies),
+        cmocka_unit_test(an_endless_string_ad_or_message_is_refused),
         cmocka_unit_test(a_private_attribute_follows_its_mark),
         cmocka_unit_test(the_first_packet_vouches_for_the_handshake),
         cmocka_unit_test(silence_has_a_time_limit),
