@@ -221,8 +221,8 @@ static void write_requests(const writer *w)
     for (size_t i = 0; i < lq_ad_count(ad); i++) {
         const lq_name *name = lq_ad_name_at(ad, i);
 
-        if ((name->text[0] | ' ') == 'r' && lq_request_tag(lq_name_str(name), &tag) &&
-            !lq_request_is_basic(tag) && (w->recipe->custom_resources || lq_is_gpus(tag)))
+        if (lq_request_tag(lq_name_str(name), &tag) && !lq_request_is_basic(tag) &&
+            (w->recipe->custom_resources || lq_is_gpus(tag)))
             write_request(w, name);
     }
 }

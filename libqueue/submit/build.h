@@ -119,9 +119,21 @@ void lq_builder_index(lq_builder *b);
 /* builder_input.c: lines, settings and messages */
 
 /* False, and the builder fails for lack of memory, unless `ok`. */
-bool lq_build_have(lq_builder *b, bool ok);
+static inline bool lq_build_have(lq_builder *b, bool ok)
+{
+    if (!ok && !b->failed)
+        lq_fail_memory(&b->error);
+    b->failed |= !ok;
+    return ok;
+}
+
 /* False, and the builder fails, if a call that was given &b->error did. */
-bool lq_build_ok(lq_builder *b, int rc);
+static inline bool lq_build_ok(lq_builder *b, int rc)
+{
+    b->failed |= rc < 0;
+    return rc >= 0;
+}
+
 /* Copies that last until the next job. The second empties the buffer. */
 lq_str lq_build_copy(lq_builder *b, lq_str text);
 lq_str lq_build_take(lq_builder *b, lq_buf *text);

@@ -9,6 +9,8 @@
 
 static const char newest[] = "$CondorVersion: 25.14.1 2026-10-16 BuildID: htq $";
 
+enum { MOST_REQUESTS = 1000 };
+
 typedef enum { ONCE, EACH_KEYWORD, EACH_RESOURCE, EACH_EXTENDED, EACH_FORCED } repetition;
 
 /* A later step sees, and may replace, what an earlier one set. */
@@ -138,12 +140,17 @@ static int preference(const lq_keyword *keyword, lq_str key)
 void lq_builder_index(lq_builder *b)
 {
     lq_definition *line;
+    size_t requests = 0;
 
     b->lines.count = 0;
     for (size_t i = 0; (line = lq_description_at(b->description, i)); i++) {
         const lq_keyword *keyword = lq_keyword_find(line->key, true);
 
         lq_build_have(b, LQ_PUSH(&b->lines, line));
+        if ((lq_str_has_caseprefix(line->key, LQ_STR("request")) ||
+             lq_str_has_caseprefix(line->key, LQ_STR("MY.Request"))) &&
+            ++requests > MOST_REQUESTS)
+            lq_refuse(b, &(lq_given){ .line = line }, "the job has more than %d requests", MOST_REQUESTS);
         if (!keyword)
             continue;
 

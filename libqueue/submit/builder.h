@@ -12,7 +12,6 @@ typedef struct {
     bool skip_file_checks; /* but for the executable alone */
     bool allow_crlf;       /* a script with CRLF line endings is a warning, not an error */
     bool spool, interactive;
-    bool factory;            /* the schedd will make the jobs */
     bool allow_slips;        /* a near miss of a standard request is a warning, not an error */
     const char *submit_file; /* its path, or NULL */
     /* Gets each distinct warning once, with its file and line. */

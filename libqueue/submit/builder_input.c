@@ -5,20 +5,6 @@
 #include "config/functions.h"
 #include "submit/build.h"
 
-bool lq_build_have(lq_builder *b, bool ok)
-{
-    if (!ok && !b->failed)
-        lq_fail_memory(&b->error);
-    b->failed |= !ok;
-    return ok;
-}
-
-bool lq_build_ok(lq_builder *b, int rc)
-{
-    b->failed |= rc < 0;
-    return rc >= 0;
-}
-
 lq_str lq_build_copy(lq_builder *b, lq_str text)
 {
     const char *copy = lq_arena_text(&b->scratch, text);

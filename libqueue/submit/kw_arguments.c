@@ -9,6 +9,8 @@
 #include "config/functions.h"
 #include "submit/build.h"
 
+enum { MOST_VARIABLES = 10000 };
+
 #define SPECIAL LQ_SPACES "'"
 #define IMPORTED ".Imported" /* what getenv asked for */
 
@@ -252,7 +254,9 @@ static void set_variable(lq_builder *b, lq_strs *entries, lq_str entry, bool rep
 
 static void set_variables(lq_builder *b, const lq_given *about, lq_strs *entries, lq_strs more)
 {
-    for (size_t i = 0; i < more.count; i++) {
+    if (more.count > MOST_VARIABLES)
+        lq_refuse(b, about, "it has more than %d variables", MOST_VARIABLES);
+    for (size_t i = 0; i < more.count && !b->failed; i++) {
         lq_str entry = more.items[i], name = variable_of(entry);
 
         /* $$() may become an assignment when the job is matched. */

@@ -294,7 +294,6 @@ static int prepare(runner *r, lq_error *err)
         .spool = run->spool,
         .interactive = run->interactive,
         .check_files = run->check_files,
-        .factory = r->factory,
         .allow_slips = run->allow_slips,
         .submit_file = path && strcmp(path, "-") != 0 ? path : NULL,
         .warn = run->warner.warn ? run->warner.warn : ignore,

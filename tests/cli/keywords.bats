@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What submit's keywords mean, with condor_submit -dump of the pool's version as the oracle.
-# shellcheck disable=SC2016 # $(...) in single quotes is submit's
+# shellcheck disable=SC2016,SC2154 # $(...) in single quotes is submit's, and bats sets $stderr
 load helpers
 
 setup_file() {
@@ -96,7 +96,8 @@ check() {
 @test "keywords spelt as attributes give condor_submit's ads" {
     local file faults=0
     keywords | awk '$2 != "-" { print "s/^" $1 " =/" $2 " =/" }' >respell.sed
-    for file in $(grep -L '^# refused\|^# later' cases/*.sub); do
+    for file in cases/*.sub; do
+        grep -q '^# refused\|^# later' "$file" && continue
         sed -f respell.sed "$file" >respelt.sub
         cmp -s "$file" respelt.sub || agrees respelt.sub || faults=$((faults + 1))
     done
@@ -258,6 +259,15 @@ check() {
     check 'universe = vm'
     assert_failure 2
     assert_output --partial 'job.sub, line 2: universe: the vm universe is not supported'
+}
+
+@test "too many requests or variables are refused" {
+    check "$(seq -f 'request_thing%g = 1' 1001)"
+    assert_failure 2
+    assert_output --partial 'more than 1000 requests'
+    check "environment = \"$(seq -s ' ' -f 'V%g=1' 10001)\""
+    assert_failure 2
+    assert_output --partial 'line 2: environment: it has more than 10000 variables'
 }
 
 @test "a real submission checks its files and writes none" {
