@@ -1,5 +1,6 @@
 /* Carrying out a plan: the question, the journal, planning again, chunks, and the release. */
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -104,11 +105,20 @@ static int apply_chunk(struct work *work, size_t *next, lq_plan **done, lq_recor
     return rc;
 }
 
+static void interrupt(int signal)
+{
+    (void)signal;
+    lq_cancel(true);
+}
+
 static int apply_in_chunks(struct work *work, lq_recorder *recorder, lq_error *err)
 {
     lq_plan *whole = work->plan, *done = NULL;
+    struct sigaction former;
     int rc = 0;
 
+    /* Ctrl-C must leave the user knowing how far it got. */
+    sigaction(SIGINT, &(struct sigaction){ .sa_handler = interrupt }, &former);
     for (size_t next = 0; rc == 0 && next < whole->entries.count;) {
         int64_t start = lq_now_ms();
 
@@ -116,6 +126,8 @@ static int apply_in_chunks(struct work *work, lq_recorder *recorder, lq_error *e
         if ((rc = apply_chunk(work, &next, &done, recorder, err)) == 0 && next < whole->entries.count)
             rc = pause_for(lq_now_ms() - start, err);
     }
+    sigaction(SIGINT, &former, NULL);
+    lq_cancel(false);
     if (!done)
         return rc < 0 ? -1
                       : lq_fail(err, LQ_E_NO_MATCH,

@@ -121,8 +121,12 @@ static int report_failure(struct work *work, const lq_error *err)
     if (request->edit.fix.name && request->edit.fix.origin > 0) {
         qedit_print_command(&command, request, true);
         cli_note(work->cli, "try: %s", lq_buf_cstr(&command));
-        lq_buf_free(&command);
     }
+    /* A script that reads JSON gets some in any case. */
+    command.len = 0;
+    lq_buf_text(&command, request->json && !work->answered && status != EXIT_USAGE ? "[]\n" : "");
+    cli_write(work->cli, &command, &(lq_error){ 0 });
+    lq_buf_free(&command);
     return status;
 }
 

@@ -234,6 +234,7 @@ int qedit_report(struct work *work, lq_error *err)
     if (rc == 0)
         rc = cli_write_styled(work->cli, &out, err);
     lq_buf_free(&out);
+    work->answered = true;
     qedit_fits_free(&fits);
     return rc < 0 ? -1 : qedit_notes(work, diff || request->json, err);
 }

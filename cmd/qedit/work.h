@@ -21,6 +21,7 @@ struct work {
 
     lq_plan *plan;     /* once it is applied, what was done */
     bool shown;        /* the user has seen the diff, and agreed */
+    bool answered;     /* standard output has the report */
     bool made, partly; /* it was applied; only some of its chunks were */
     int64_t number;    /* in the journal */
 };

@@ -178,7 +178,7 @@ static int try_window(lq_queue *queue, lq_permission *checks, size_t count, lq_e
     for (size_t i = 0; i < count; i++) {
         if (check_value(checks[i].attr, err) < 0)
             return -1;
-        put_set(queue, checks[i].id, checks[i].attr, TRIAL);
+        put_set(queue, checks[i].id, checks[i].attr, checks[i].in_earnest ? 0 : TRIAL);
     }
     for (size_t i = 0; i < count; i++)
         checks[i].allowed = lq_queue_reply(queue).value >= 0;

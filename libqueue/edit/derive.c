@@ -82,6 +82,30 @@ static int add_present(lq_draft *draft, const lq_names *requests, lq_names *name
     return 0;
 }
 
+static int add_unnamed(lq_draft *draft, lq_names *names, lq_error *err)
+{
+    const lq_names *requests = &draft->edit->requests;
+    lq_names refs = { 0 };
+    size_t named = names->count;
+    int rc = 0;
+
+    if (draft->edit->repair)
+        return add_present(draft, requests, names, err);
+    for (size_t i = 0; rc == 0 && i < requests->count; i++, refs.count = 0) {
+        bool follows = false;
+
+        rc = lq_follow_refs(lq_expr_of(lq_draft_read(draft, requests->items[i])), draft->job, &refs, err);
+        for (size_t k = 0; k < refs.count; k++) {
+            lq_draft_read(draft, refs.items[k]);
+            follows |= lq_names_has(&(lq_names){ names->items, named, named }, refs.items[k]);
+        }
+        if (rc == 0 && follows)
+            rc = lq_names_add(names, lq_name_str(requests->items[i]), err);
+    }
+    free(refs.items);
+    return rc;
+}
+
 /* Adds to `names` the requests that the clauses mention. */
 static int change_head(lq_draft *draft, lq_names *names, lq_error *err)
 {
@@ -165,7 +189,7 @@ int lq_draft_derive(lq_draft *draft, lq_error *err)
     if (rc == 0 && edit->head.add.count + edit->head.drop.count > 0)
         rc = change_head(draft, &names, err);
     if (rc == 0 && !edit->no_derive &&
-        (add_present(draft, &edit->requests, &names, err) < 0 || keep_resources(draft, &names, err) < 0 ||
+        (add_unnamed(draft, &names, err) < 0 || keep_resources(draft, &names, err) < 0 ||
          lq_rederive(edit->store, draft->edited, &names, &derivation, err) < 0 ||
          take(draft, &derivation, asked, err) < 0))
         rc = -1;

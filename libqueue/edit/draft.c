@@ -10,7 +10,7 @@
 #include "edit/keyword.h"
 #include "edit/value.h"
 
-enum { LONGEST_QUOTE = 60 };
+enum { LONGEST_QUOTES = 120 };
 
 const lq_attr *lq_draft_read(lq_draft *draft, const lq_name *name)
 {
@@ -45,16 +45,26 @@ static bool is_rounded_from(lq_draft *draft, const lq_name *name, const lq_attr 
 
 static int check_expected(lq_draft *draft, const lq_assignment *wish, const lq_attr *now, lq_error *err)
 {
-    const lq_attr *expected = wish->expected;
+    const char *name = wish->name->text, *found = now ? lq_attr_text(now).ptr : "unset",
+               *expected = wish->expected ? lq_attr_text(wish->expected).ptr : "unset";
 
     /* What is expected of all jobs need not hold for their cluster's ad. */
-    if (!wish->expects || draft->edit->force || (draft->is_cluster && !draft->edit->own) ||
-        lq_is_factory_list(wish->name) || lq_same_meaning(now, expected) ||
-        is_rounded_from(draft, wish->name, expected))
+    if (!wish->expects || (draft->is_cluster && !draft->edit->own) || lq_is_factory_list(wish->name) ||
+        lq_same_meaning(now, wish->expected) || is_rounded_from(draft, wish->name, wish->expected))
         return 0;
-    return lq_fail(err, LQ_E_CONFLICT, "%s has changed since: it is %.*s, not %.*s. -force overwrites it",
-                   wish->name->text, LONGEST_QUOTE, now ? lq_attr_text(now).ptr : "unset", LONGEST_QUOTE,
-                   expected ? lq_attr_text(expected).ptr : "unset");
+    if (draft->edit->force)
+        return strcasecmp(name, "Requirements") != 0
+                   ? 0
+                   : lq_draft_note(draft, err,
+                                   "a later change to Requirements is overwritten; -repair brings back the "
+                                   "clauses that the requests need");
+    if (strlen(found) + strlen(expected) > LONGEST_QUOTES)
+        return lq_fail(err, LQ_E_CONFLICT,
+                       "%s has changed since; undo the later edit first, or add -force, with -dry-run to see "
+                       "what that would overwrite",
+                       name);
+    return lq_fail(err, LQ_E_CONFLICT, "%s has changed since: it is %s, not %s. -force overwrites it", name,
+                   found, expected);
 }
 
 static int refresh_edited(lq_draft *draft, lq_error *err)

@@ -4,6 +4,7 @@
 
 #include "edit/assign.h"
 #include "edit/group.h"
+#include "edit/plan.h"
 #include "edit/value.h"
 
 bool lq_is_factory(const lq_ad *ad)
@@ -109,4 +110,41 @@ int lq_draft_factory(lq_draft *draft, const lq_assignments *recipe, lq_error *er
     }
     free(names.items);
     return ok ? 0 : -1;
+}
+
+static bool has_varied(const lq_plan *plan, const lq_entry *factory, const lq_change *change)
+{
+    if (lq_list_has(words_of(lq_ad_find(factory->ad, LQ_FACTORY_LIST)), lq_name_str(change->name)))
+        return false;
+    for (const lq_entry *job = factory + 1; job < lq_plan_end(plan) && job->id.cluster == factory->id.cluster;
+         job++)
+        if (!lq_same_value(lq_ad_get(job->ad, change->name), change->before))
+            return true;
+    return false;
+}
+
+int lq_plan_check_factories(lq_plan *plan, lq_error *err)
+{
+    for (const lq_entry *factory = plan->entries.items; factory < lq_plan_end(plan); factory++) {
+        for (size_t i = 0; lq_entry_is_edited_factory(factory) && i < factory->group->changes.count; i++) {
+            const lq_change *change = &factory->group->changes.items[i];
+            const lq_assignment *wish = lq_assignments_find(&plan->edit->all, change->name);
+            lq_draft draft = { .edit = plan->edit, .group = factory->group };
+
+            if (!wish || !has_varied(plan, factory, change))
+                continue;
+            if (wish->relative && !plan->edit->force)
+                return lq_fail(
+                    err, LQ_E_INPUT,
+                    "cluster %d is a factory whose %s differs from job to job, but its jobs to come would "
+                    "all "
+                    "get the result for the first. Name the present jobs, as in %d.0-999999, or add -force",
+                    factory->id.cluster, change->name->text, factory->id.cluster);
+            if (lq_draft_note(&draft, err,
+                              "%s has differed from job to job, and is the same in all the jobs to come",
+                              change->name->text) < 0)
+                return -1;
+        }
+    }
+    return 0;
 }

@@ -14,4 +14,10 @@ bool lq_is_factory_list(const lq_name *name);
 /* If the draft is a factory's, add the change to that list. */
 int lq_draft_factory(lq_draft *draft, const lq_assignments *recipe, lq_error *err);
 
+/*
+ * A factory's later jobs all get one value. Where its present jobs show that the old one varied, note that;
+ * or refuse, if the new one was to follow from each job's old.
+ */
+int lq_plan_check_factories(lq_plan *plan, lq_error *err);
+
 #endif

@@ -215,9 +215,18 @@ static int take_snapshot(reading *r, lq_queue *queue, lq_error *err)
     lq_query query = { r->target->ids, text_or_null(&r->constraint),
                        lq_edit_reads_all(edit) ? NULL : &r->projection };
 
-    if (lq_queue_jobs(queue, &query, edit->store, &r->snapshot.jobs, err) < 0 ||
-        lq_edit_resolve(edit, &r->snapshot.jobs, err) < 0 || respell(r, queue, err) < 0 ||
-        choose_clusters(r, err) < 0)
+    size_t known;
+
+    /* The jobs may show that the edit bears on requests, and so that more must be read. */
+    do {
+        known = edit->requests.count;
+        r->snapshot.jobs.count = 0;
+        if (make_projection(edit, r->target, &r->projection, err) < 0 ||
+            lq_queue_jobs(queue, &query, edit->store, &r->snapshot.jobs, err) < 0 ||
+            lq_edit_resolve(edit, &r->snapshot.jobs, err) < 0)
+            return -1;
+    } while (query.projection && edit->requests.count > known);
+    if (respell(r, queue, err) < 0 || choose_clusters(r, err) < 0)
         return -1;
     return read_clusters(queue, &r->clusters, edit->store, &r->snapshot.clusters, err);
 }
@@ -229,7 +238,6 @@ static lq_plan *read_and_plan(reading *r, lq_error *err)
     lq_plan *plan = NULL;
 
     if (make_constraint(r->schedd, target, &r->summary, &r->constraint, err) == 0 &&
-        make_projection(r->edit, target, &r->projection, err) == 0 &&
         (target->ids || target->constraint || add_factories(r, err) == 0) &&
         (queue = open_for_snapshot(r, err)) && take_snapshot(r, queue, err) == 0) {
         /* A handful were read on a writer, which must not wait for the plan. */

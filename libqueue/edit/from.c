@@ -82,7 +82,8 @@ static int find_spared(comparison *c, lq_error *err)
     for (size_t i = 0; i < lq_ad_count(first); i++) {
         const lq_name *name = lq_ad_name_at(first, i);
 
-        if (!lq_keyword_decides(name) || is_requirements(name) || !is_overridden(c, name))
+        if (!lq_keyword_decides(name) || is_requirements(name) || lq_names_has(&c->spared, name) ||
+            !is_overridden(c, name))
             continue;
         if (!LQ_PUSH(&c->spared, name))
             return lq_fail_memory(err);
@@ -120,33 +121,88 @@ static bool varies(const comparison *c, const lq_name *name)
     return false;
 }
 
+static int put(const lq_ad *job, const lq_name *name, const lq_attr *value, lq_assignments *recipe,
+               lq_error *err)
+{
+    lq_assignment assignment = {
+        .name = name, .typed = name, .value = value, .expects = true, .expected = lq_ad_get(job, name)
+    };
+
+    return lq_assignments_put(recipe, &assignment, err);
+}
+
 static int change(comparison *c, const lq_ad *job, const lq_name *name, const lq_attr *value,
                   lq_assignments *recipe, lq_error *err)
 {
-    const lq_attr *now = lq_ad_get(job, name);
-
-    if (lq_same_meaning(now, value) || lq_names_has(&c->spared, name))
+    if (lq_same_meaning(lq_ad_get(job, name), value) || lq_names_has(&c->spared, name) ||
+        is_requirements(name))
         return 0;
-    if (proc_of(job) < 0 && lq_is_factory(job) && !is_requirements(name) && varies(c, name))
+    if (proc_of(job) < 0 && lq_is_factory(job) && varies(c, name))
         return note(c, err, "the jobs to come still get %s from the old file, since it varies", name->text);
-    return lq_assignments_put(
-        recipe,
-        &(lq_assignment){ .name = name, .typed = name, .value = value, .expects = true, .expected = now },
-        err);
+    return put(job, name, value, recipe, err);
 }
 
-static int renew_requirements(comparison *c, const lq_ad *job, const lq_attr *wanted, lq_assignments *recipe,
-                              lq_error *err)
+/* The file's Requirements follows the file's requests, of which the job may be keeping its own. */
+static int fit_to_spared(comparison *c, const lq_ad *job, const lq_attr **requirements, lq_error *err)
 {
-    lq_derivation renewed;
+    const lq_ad *ad = wanted_for(c, job);
+    lq_derivation derived = { 0 };
+    lq_attrs kept = { 0 };
+    int rc = 0;
 
-    if (!lq_expr_of(wanted) || lq_same_value(lq_ad_find(job, "Requirements"), wanted))
+    if (c->spared.count == 0)
         return 0;
+    for (size_t i = 0; rc == 0 && i < c->spared.count; i++)
+        if (lq_ad_get(job, c->spared.items[i]) && !LQ_PUSH(&kept, lq_ad_get(job, c->spared.items[i])))
+            rc = lq_fail_memory(err);
+    if (rc == 0 && (ad = lq_ad_changed(c->edit->store, ad, kept.items, kept.count, c->spared.items,
+                                       c->spared.count, err)))
+        rc = lq_rederive(c->edit->store, ad, &c->spared, &derived, err);
+    if (derived.requirements.value)
+        *requirements = derived.requirements.value;
+    lq_derivation_free(&derived);
+    free(kept.items);
+    return ad ? rc : -1;
+}
 
-    int rc = lq_requirements_renew(c->edit->store, job, c->submitted, lq_expr_of(wanted), &renewed, err);
+/* Where the user's own clause must stay, all that can follow the file is the clauses of its requests. */
+static int rederive_requirements(comparison *c, const lq_ad *job, const lq_assignments *recipe,
+                                 lq_derivation *out, lq_error *err)
+{
+    lq_names names = { 0 };
+    int rc = 0;
 
-    if (rc == 0 && renewed.requirements.name)
-        rc = change(c, job, renewed.requirements.name, renewed.requirements.value, recipe, err);
+    for (size_t i = 0; rc == 0 && i < recipe->count; i++) {
+        const lq_assignment *item = &recipe->items[i];
+
+        if (!(job =
+                  lq_ad_changed(c->edit->store, job, &item->value, item->value != NULL, &item->name, 1, err)))
+            rc = -1;
+        else
+            rc = lq_names_add(&names, lq_name_str(item->name), err);
+    }
+    if (rc == 0)
+        rc = lq_rederive(c->edit->store, job, &names, out, err);
+    free(names.items);
+    return rc;
+}
+
+static int renew_requirements(comparison *c, const lq_ad *job, lq_assignments *recipe, lq_error *err)
+{
+    const lq_attr *wanted = lq_ad_find(wanted_for(c, job), "Requirements");
+    lq_derivation renewed = { 0 };
+    const lq_derived *result = &renewed.requirements;
+    int rc = 0;
+
+    if (!lq_expr_of(wanted))
+        return 0;
+    if (lq_names_has(&c->spared, lq_attr_name(wanted)))
+        rc = rederive_requirements(c, job, recipe, &renewed, err);
+    else if ((rc = fit_to_spared(c, job, &wanted, err)) == 0 &&
+             !lq_same_value(lq_ad_find(job, "Requirements"), wanted))
+        rc = lq_requirements_renew(c->edit->store, job, c->submitted, lq_expr_of(wanted), &renewed, err);
+    if (rc == 0 && result->name)
+        rc = put(job, result->name, result->value, recipe, err);
     for (size_t i = 0; rc == 0 && i < renewed.notes.count; i++)
         rc = note(c, err, "%s", renewed.notes.items[i]);
     lq_derivation_free(&renewed);
@@ -163,15 +219,13 @@ static int compare_job(comparison *c, const lq_ad *job, lq_error *err)
         const lq_name *name = lq_ad_name_at(wanted, i);
         const lq_attr *value = lq_ad_attr_at(wanted, i);
 
-        if (is_requirements(name))
-            rc = renew_requirements(c, job, value, &recipe, err);
-        else if (!lq_same_value(lq_ad_get(job, name), value) && lq_keyword_decides(name))
+        if (!lq_same_value(lq_ad_get(job, name), value) && lq_keyword_decides(name))
             rc = change(c, job, name, value, &recipe, err);
     }
     for (size_t i = 0; rc == 0 && i < lq_ad_count(job); i++)
         if (!lq_ad_get(wanted, lq_ad_name_at(job, i)) && was_dropped(c, lq_ad_name_at(job, i)))
             rc = change(c, job, lq_ad_name_at(job, i), NULL, &recipe, err);
-    if (rc == 0)
+    if (rc == 0 && (rc = renew_requirements(c, job, &recipe, err)) == 0)
         rc = lq_recipe_add(c->edit, (lq_job_id){ c->id, proc_of(job) }, &recipe, err);
     free(recipe.items);
     return rc;
@@ -219,7 +273,7 @@ static int check_fit(const comparison *c, lq_error *err)
 
     const lq_attr *here = lq_ad_find(wanted_for(c, first), "Iwd"), *there = lq_ad_find(first, "Iwd");
 
-    if (here && there && !lq_same_meaning(here, there) &&
+    if (here && there && !lq_names_has(&c->spared, lq_attr_name(here)) && !lq_same_meaning(here, there) &&
         !lq_same_meaning(here, lq_ad_find(c->submitted, "Iwd")))
         return lq_fail(
             err, LQ_E_INPUT,
@@ -232,17 +286,28 @@ static int check_fit(const comparison *c, lq_error *err)
 static int compare_cluster(comparison *c, const lq_ad *cluster, lq_error *err)
 {
     lq_texts warnings = { 0 };
-    int rc = lq_submit_ads(c->edit->site, c->path, c->id, c->edit->store, &c->wanted, &warnings, NULL, err);
+    lq_unsure unsure = { 0 };
+    int rc =
+        lq_submit_ads(c->edit->site, c->path, c->id, c->edit->store, &c->wanted, &warnings, &unsure, err);
 
     c->submitted = cluster ? cluster : c->jobs[0];
     for (size_t i = 0; rc == 0 && i < warnings.count; i++)
         rc = note(c, err, "%s", warnings.items[i]);
+    if (!c->edit->force) {
+        c->spared = unsure.names;
+        unsure.names = (lq_names){ 0 };
+    }
+    for (size_t i = 0; rc == 0 && !c->edit->force && i < unsure.causes.count; i++)
+        rc = note(c, err, "%s, so the jobs keep what they have; -force takes today's value",
+                  unsure.causes.items[i]);
     if (rc == 0 &&
         (check_fit(c, err) < 0 || find_spared(c, err) < 0 || (cluster && compare_job(c, cluster, err) < 0)))
         rc = -1;
     for (size_t i = 0; rc == 0 && i < c->count; i++)
         rc = compare_job(c, c->jobs[i], err);
     free(warnings.items);
+    free(unsure.names.items);
+    free(unsure.causes.items);
     free(c->wanted.items);
     free(c->spared.items);
     return rc;

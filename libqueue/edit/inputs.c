@@ -41,7 +41,10 @@ int lq_edit_inputs(const lq_edit *edit, const lq_target *target, lq_names *input
               lq_keyword_inputs(edit, inputs, inputs, err) == 0 &&
               add_list(edit, &edit->all, inputs, err) == 0 &&
               add_list(edit, &edit->keywords, inputs, err) == 0 &&
-              (edit->no_derive || edit->verbatim || lq_rederive_inputs(&names, inputs, err) == 0) &&
+              (edit->no_derive || edit->verbatim ||
+               (lq_rederive_inputs(&names, inputs, err) == 0 &&
+                lq_rederive_inputs(&edit->requests, inputs, err) == 0 &&
+                lq_names_add(inputs, LQ_STR("RequestGPUs"), err) == 0)) &&
               lq_remarks_inputs(edit, target, &names, inputs, err) == 0;
 
     for (size_t i = 0; ok && (recipe = lq_recipe_at(edit->own, i)); i++)

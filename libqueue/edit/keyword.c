@@ -17,7 +17,8 @@ static int inputs(const lq_settings *settings, lq_names *reads, lq_names *writes
     int rc = lq_settings_inputs(settings, reads ? reads : &ignored, writes, err);
 
     free(ignored.items);
-    return rc;
+    return rc < 0 && err->code == LQ_E_INPUT ? lq_fail_prefix(err, "correct the submit file and use -from")
+                                             : rc;
 }
 
 int lq_keyword_attributes(const lq_name *keyword, lq_names *names, lq_error *err)

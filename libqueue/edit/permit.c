@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "edit/group.h"
+#include "edit/plan.h"
 #include "edit/value.h"
 
 typedef struct {
@@ -130,11 +131,45 @@ static int heed(const questions *q, lq_plan *plan, lq_error *err)
     return 0;
 }
 
+/*
+ * A schedd that keeps project records holds ProjectName for a whole cluster, and says yes to a set on one job
+ * while it ignores it or gives it to all. Only such a schedd refuses a name that is no string.
+ */
+static int check_project(const lq_plan *plan, const lq_names *names, lq_queue *queue, lq_error *err)
+{
+    const lq_attr *number = lq_attr_from_line(plan->edit->store, LQ_STR("ProjectName = 1"), err);
+    const lq_change *whole = NULL;
+    int32_t cluster = 0;
+
+    if (!number || !lq_names_has(names, lq_attr_name(number)))
+        return number ? 0 : -1;
+    for (const lq_entry *entry = plan->entries.items; entry < lq_plan_end(plan); entry++) {
+        const lq_change *change = entry->group ? lq_group_change(entry->group, lq_attr_name(number)) : NULL;
+        lq_permission check = { entry->id, number, .in_earnest = true };
+
+        if (entry->id.proc == LQ_CLUSTER_AD) {
+            cluster = entry->id.cluster;
+            whole = change;
+        } else if (change &&
+                   !(cluster == entry->id.cluster && whole && lq_same_value(whole->after, change->after))) {
+            if (lq_queue_permitted(queue, &check, 1, err) < 0)
+                return -1;
+            return check.allowed ? 0
+                                 : lq_fail(err, LQ_E_DENIED,
+                                           "this schedd keeps one ProjectName for each cluster; name whole "
+                                           "clusters, such as %d",
+                                           entry->id.cluster);
+        }
+    }
+    return 0;
+}
+
 int lq_plan_permit(lq_plan *plan, lq_queue *queue, lq_error *err)
 {
     questions q = { 0 };
     bool ok = ask_about_owners(&q, plan, err) == 0 && ask_about_attributes(&q, plan, err) == 0 &&
-              lq_queue_permitted(queue, q.checks.items, q.checks.count, err) == 0 && heed(&q, plan, err) == 0;
+              lq_queue_permitted(queue, q.checks.items, q.checks.count, err) == 0 &&
+              heed(&q, plan, err) == 0 && check_project(plan, &q.names, queue, err) == 0;
 
     free(q.checks.items);
     free(q.owners.items);

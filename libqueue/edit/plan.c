@@ -194,7 +194,8 @@ lq_plan *lq_plan_finish(lq_plan *plan, lq_error *err)
         selected += plan->groups.items[i]->ids.count;
     if (selected == 0)
         explain_no_match(target, err);
-    else if (!target->ids || target->owners || target->constraint || find_missing(plan, err) == 0)
+    else if (lq_plan_check_factories(plan, err) == 0 &&
+             (!target->ids || target->owners || target->constraint || find_missing(plan, err) == 0))
         return plan;
     lq_plan_free(plan);
     return NULL;

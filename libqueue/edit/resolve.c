@@ -26,18 +26,35 @@ static int ground(lq_assignment *assignment, const lq_ads *jobs, lq_error *err)
     return rc;
 }
 
-static int gather_requests(lq_edit *edit, const lq_ads *jobs, lq_error *err)
+static int refers_to_edited(const lq_edit *edit, const lq_ad *job, const lq_attr *request, bool *answer,
+                            lq_error *err)
+{
+    lq_names refs = { 0 };
+    int rc = lq_follow_refs(lq_expr_of(request), job, &refs, err);
+
+    for (size_t i = 0; i < refs.count; i++)
+        *answer |= lq_assignments_find(&edit->all, refs.items[i]) != NULL;
+    free(refs.items);
+    return rc;
+}
+
+/* For a repair, all of them. Else those whose clause depends on a value that the edit may change. */
+static int gather_requests(lq_edit *edit, const lq_ad *job, lq_error *err)
 {
     lq_str tag;
 
-    for (size_t i = 0; i < jobs->count; i++) {
-        for (size_t k = 0; k < lq_ad_count(jobs->items[i]); k++) {
-            const lq_name *name = lq_ad_name_at(jobs->items[i], k);
+    for (size_t i = 0; i < lq_ad_count(job); i++) {
+        const lq_name *name = lq_ad_name_at(job, i);
+        bool counts = edit->repair;
 
-            if ((name->text[0] | ' ') == 'r' && lq_request_tag(lq_name_str(name), &tag) &&
-                !lq_names_has(&edit->requests, name) && !LQ_PUSH(&edit->requests, name))
-                return lq_fail_memory(err);
-        }
+        if ((name->text[0] | ' ') != 'r' || !lq_request_tag(lq_name_str(name), &tag) ||
+            lq_names_has(&edit->requests, name))
+            continue;
+        if (!counts && !lq_request_is_basic(tag) &&
+            refers_to_edited(edit, job, lq_ad_attr_at(job, i), &counts, err) < 0)
+            return -1;
+        if (counts && !LQ_PUSH(&edit->requests, name))
+            return lq_fail_memory(err);
     }
     return 0;
 }
@@ -60,7 +77,10 @@ int lq_edit_resolve(lq_edit *edit, const lq_ads *jobs, lq_error *err)
             return -1;
     }
     edit->keywords.count = kept;
-    return edit->repair ? gather_requests(edit, jobs, err) : 0;
+    for (size_t i = 0; !edit->no_derive && !edit->verbatim && i < jobs->count; i++)
+        if (gather_requests(edit, jobs->items[i], err) < 0)
+            return -1;
+    return 0;
 }
 
 /* A custom request's clause copies its spelling, and an undo must bring back that of what was removed. */

@@ -85,6 +85,10 @@ tally() {
     assert_equal "$(last_edit count) $(last_state)" '3 partly made'
     qedit -undo
     assert_queue_is "$before"
+    run --separate-stderr through_proxy run write2:2 'kill -INT "$(<pid)"' -- \
+        as_user1 sh -c 'echo $$ >pid; exec qedit "$@"' - "$a" "$b" JobPrio+=1 -chunk 3
+    assert_failure
+    assert_line --regexp '^Undo with: qedit -undo [0-9]+$'
 }
 
 @test "killed or cut at any step of a 10,000-job edit, all jobs change or none, and the journal says which" {

@@ -156,6 +156,8 @@ END
     assert_said 'for gigabytes, write 4GB'
     run -0 --separate-stderr qedit "$id" JobPiro 5
     assert_said 'JobPiro is a new attribute; did you mean JobPrio?'
+    run -0 --separate-stderr qedit "$id" max_retry 5
+    assert_said 'did you mean the submit keyword max_retries?'
 }
 
 @test "keywords with an underscore mean what they mean to submit" {
@@ -199,6 +201,32 @@ END
     run -0 --separate-stderr qedit -constraint "ClusterId == $id && JobStatus == 1" Foo '1 + 1'
     assert_said "$id: a factory, whose jobs to come miss this edit"
     assert_said "qedit $id Foo '1 + 1'"
-    run -0 --separate-stderr qedit "$id" Foo '1 + 1'
+    run -0 --separate-stderr qedit "$id" Bar '1 + 1'
     assert_equal "$stderr" ''
+}
+
+@test "a relative edit does not flatten a factory's varying value" {
+    id=$(job 'max_materialize = 2' 'request_memory = $(m)' 'queue m in 100, 200, 300')
+    wait_until has_jobs "$id" 2
+    refused 2 "Name the present jobs, as in $id.0-999999" "$id" 'RequestMemory*=2'
+    qedit "$id.0-999999" 'RequestMemory*=2'
+    run -0 --separate-stderr qedit "$id" RequestMemory=500
+    assert_said 'RequestMemory has differed from job to job'
+}
+
+@test "the clause for GPUs follows an attribute that the request refers to" {
+    id=$(job '+Wanted = 0' 'request_gpus = Wanted')
+    qedit "$id" Wanted 1
+    assert_like_submitted "$id" 'request_gpus = 1'
+    qedit "$id.0" Wanted 0
+    assert_like_submitted "$id"
+}
+
+@test "a ProjectName is either set on just the job that was named, or refused" {
+    restart_schedd 'PERSISTENT_PROJECT_RECORDS = true'
+    id=$(job '+ProjectName = "one"' 'queue 2')
+    if qedit "$id.1" ProjectName '"two"'; then expected=$'"one"\n"two"'; else expected=$'"one"\n"one"'; fi
+    assert_values "$expected" "$id" ProjectName
+    qedit "$id" ProjectName '"three"'
+    assert_values $'"three"\n"three"' "$id" ProjectName
 }

@@ -130,6 +130,20 @@ END
     refused 2 'a node of a DAG' "$(job '+DAGManJobId = 1')" -from job.sub
 }
 
+@test "-from keeps what the file takes from elsewhere" {
+    local common=('arguments = $(data)' 'getenv = KEPT' '+Seed = $RANDOM_INTEGER(1,1000000000)' 'request_gpus = $(gpus)')
+    for own in Mips '$(data)'; do
+        write_file "${common[@]}" "requirements = $own" queue
+        id=$(KEPT=1 as_user1 condor_submit -terse data=x gpus=1 job.sub | cut -d . -f 1)
+        before=$(values "$id" Args Environment Seed RequestGPUs)
+        write_file "${common[@]}" "requirements = $own" 'request_cpus = 2' queue
+        run -0 --separate-stderr qedit "$id" -from job.sub
+        assert_said 'job.sub, line 2: arguments depends on a macro'
+        assert_values "$before 2" "$id" Args Environment Seed RequestGPUs RequestCpus
+        assert_like_submitted "$id" 'data = x' "requirements = $own" 'request_cpus = 2' 'request_gpus = 1'
+    done
+}
+
 @test "-editor applies what was changed, added and deleted" {
     id=$(job 'request_gpus = 1' '+Foo = 1' 'arguments = $(Process)' 'queue 2')
     export TMPDIR=$PWD/tmp

@@ -29,7 +29,7 @@ random_edit() {
     done
     echo "qedit $selection ${words[*]}"
     # shellcheck disable=SC2086
-    qedit $selection "${words[@]}"
+    qedit -force $selection "${words[@]}"
 }
 
 @test "any edits, then undos in reverse, give back the same queue, also across a restart" {

@@ -66,7 +66,8 @@ typedef enum {
 typedef struct {
     lq_job_id id;
     const lq_attr *attr;
-    bool allowed; /* the answer */
+    bool allowed;    /* the answer */
+    bool in_earnest; /* set it and take that back, for what a mere trial does not check */
 } lq_permission;
 
 /* Ask, in one round trip, whether each of these sets would be allowed. It changes nothing. */

@@ -57,7 +57,7 @@ typedef struct {
     lq_assignments keywords; /* those whose attributes depend on the job */
     struct lq_recipes *own;  /* for single jobs; NULL if there are none */
     lq_head_edit head;
-    lq_names requests; /* that a repair looks at */
+    lq_names requests; /* whose clauses may change though they are not named */
     size_t capped;     /* how many of `all` came before the last cap */
     bool verbatim;     /* the values are right as they are: no checks, and nothing derived */
     bool restores;     /* a job inherits again each value that equals its cluster's */
