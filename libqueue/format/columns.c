@@ -14,12 +14,14 @@ lq_arena *lq_columns_arena(lq_columns *columns, lq_error *err)
 
 int lq_columns_add(lq_columns *columns, lq_column looks, lq_str expression, lq_error *err)
 {
+    enum { QUOTED = 200 };
     lq_arena *arena = lq_columns_arena(columns, err);
 
     if (!arena)
         return -1;
     if (!(looks.expr = lq_expr_parse(columns->store, expression, LQ_SYNTAX_OLD, err)))
-        return lq_fail_prefix(err, "bad expression \"%.*s\"", LQ_STR_ARG(expression));
+        return lq_fail_prefix(err, "bad expression \"%.*s\"",
+                              expression.len < QUOTED ? (int)expression.len : QUOTED, expression.ptr);
     if (looks.width == 0) {
         looks.width = looks.pattern.width;
         looks.left |= looks.pattern.left;
