@@ -1,6 +1,7 @@
 /* The prompt: readline, its history and its completion. */
 #include <fcntl.h>
 #include <locale.h>
+#include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -20,6 +21,7 @@ enum { KEPT_HISTORY = 2000, LONGEST_IN_PROMPT = 40 };
 static struct {
     struct qshell *shell;
     lq_buf prompt, earlier_lines;
+    jmp_buf start_again;
     locale_t plain; /* readline adopts the user's locale, under which commands would compare names wrongly */
 } state;
 
@@ -49,19 +51,14 @@ static const char *first_prompt(void)
     return lq_buf_cstr(prompt);
 }
 
-/* Ctrl-C drops what has been typed. */
+/* Ctrl-C drops what has been typed. Readline would go on with a search, or from its place in the history. */
 static int after_signal(void)
 {
     if (lq_cancel_check(&(lq_error){ 0 }) == 0)
         return 0;
-    lq_cancel(false);
-    state.earlier_lines.len = 0;
-    rl_replace_line("", 1);
+    rl_cleanup_after_signal();
     rl_crlf();
-    rl_set_prompt(first_prompt());
-    rl_on_new_line();
-    rl_redisplay();
-    return 0;
+    longjmp(state.start_again, 1);
 }
 
 /* As readline wants them: what they have in common, and then each unless there is just one. */
@@ -120,6 +117,9 @@ static void open_history(const struct cli *cli, lq_buf *path)
     int fd = -1;
 
     using_history();
+    /* Lines with the time mark where each command starts, so that one of several lines comes back whole. */
+    history_comment_char = '#';
+    history_write_timestamps = history_multiline_entries = 1;
     stifle_history(KEPT_HISTORY);
     if (lq_state_folder(path, &err) == 0) {
         lq_buf_text(path, "/history");
@@ -152,6 +152,7 @@ static void remember(lq_buf *text, lq_buf *path)
 /* Gather a command's lines. False after Ctrl-D. */
 static bool read_command(lq_buf *text)
 {
+    (void)setjmp(state.start_again);
     for (text->len = 0;; lq_buf_char(text, '\n')) {
         lq_cancel(false);
 

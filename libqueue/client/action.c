@@ -11,7 +11,7 @@ enum {
     LONGEST_ID_TEXT = 16 << 10, /* the schedd goes over a constraint's whole text for every job */
     LONGEST_REASON = 4096,
     MOST_RESULTS = 1 << 26,
-    WALK_ALLOWANCE_MS = 100000
+    PATIENCE = 6 /* times the usual limit */
 };
 
 static const struct {
@@ -225,7 +225,7 @@ static int exchange(lq_peer *peer, lq_buf *ad, lq_act_report *report, lq_error *
     if (!stream)
         return -1;
     /* The schedd is silent until it has been through all of the jobs, which takes seconds for 100,000. */
-    stream->timeout_ms += WALK_ALLOWANCE_MS;
+    stream->timeout_ms *= PATIENCE;
     lq_put_ad(stream, ad);
     lq_put_end(stream);
 

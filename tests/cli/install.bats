@@ -24,7 +24,7 @@ in_source() {
         run -2 "$root/bin/$name" -zzz
         assert_line "Try: $name -help"
         assert grep -qx ".Nm $name" "$root/share/man/man1/$name.1"
-        assert grep -qx ".Xr $name 1" "$root/share/man/man7/htq.7"
+        assert grep -qx ".It Xr $name 1" "$root/share/man/man7/htq.7"
         assert grep -qE "^#compdef.* $name( |\$)" "$root/share/zsh/site-functions/_htq"
         run -0 bash -c "source '$root/share/bash-completion/completions/$name'; complete -p $name"
     done

@@ -212,6 +212,11 @@ later_than() {
     assert_typed '> '
     press C-c
     assert_typed "htq [$c]> "
+    press C-r
+    type_text sel
+    assert_screen 'reverse-i-search'
+    press C-c
+    assert_typed "htq [$c]> "
     enter "q $c -af '40 +"
     enter "2'"
     assert_screen $'\n42\n'
@@ -223,6 +228,8 @@ later_than() {
 @test "the history lasts, and is private" {
     open_shell
     enter 'help quit'
+    enter "help \\"
+    enter select
     enter ' help use'
     assert_screen 'Usage: use'
     press C-d
@@ -230,7 +237,7 @@ later_than() {
     close_terminal
     assert_equal "$(stat -c %a "state.$BATS_TEST_NUMBER"/htq{,/history})" $'700\n600'
     wait_until open_shell
-    press Up
+    press Up Up
     assert_typed 'htq> help quit'
 }
 
@@ -265,6 +272,7 @@ later_than() {
 @test "Ctrl-C in the middle of an edit changes nothing, and keeps the prompt" {
     local c
     c=$(job 'queue 400')
+    # shellcheck disable=SC2317
     session() {
         open_shell
         enter "qedit $c.0-299 JobPrio 9 -yes"
@@ -284,6 +292,7 @@ later_than() {
     local c
     c=$(job)
     rm -f resume
+    # shellcheck disable=SC2317
     session() {
         open_terminal qctl hold "$c.0"
         assert_typed 'Reading the jobs...'
