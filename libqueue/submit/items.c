@@ -65,18 +65,30 @@ static int check_fields(loader *load, lq_str row, lq_error *err)
     return 0;
 }
 
+/* In `a , b` the blank ends one field and the comma an empty one. Gives the first such field, or 0. */
+static size_t skipped_field(const lq_batch *batch, const lq_str *fields, size_t found)
+{
+    bool blanks_separate = batch->form.blanks_separate || batch->form.separator == '\0';
+
+    for (size_t i = 1; blanks_separate && i + 1 < found; i++)
+        if (fields[i].len == 0 && strchr(" \t", fields[i - 1].ptr[fields[i - 1].len]))
+            return i;
+    return 0;
+}
+
 /* Spreadsheets leave such commas. The last variable gets the rest of the row, so they would reach the job. */
 static void check_commas(loader *load, lq_str row)
 {
     lq_str fields[LQ_MAX_VARIABLES], rest = row, word;
     size_t count = load->batch->variables.count;
-
-    lq_batch_split(load->batch, row, fields, count);
-
+    size_t skipped = skipped_field(load->batch, fields, lq_batch_split(load->batch, row, fields, count));
     lq_str last = fields[count - 1];
 
     if (!lq_str_next_item(&rest, ", \t", &word))
         lq_macros_warn(load->macros, load->place, "a line of only commas makes a job too");
+    else if (skipped > 0)
+        lq_macros_warn(load->macros, load->place, "%.*s is left empty by the blank before the comma",
+                       LQ_STR_ARG(load->batch->variables.items[skipped]));
     else if (last.len > 0 && (last.ptr[0] == ',' || last.ptr[last.len - 1] == ','))
         lq_macros_warn(load->macros, load->place, "%.*s gets '%.*s', with the comma",
                        LQ_STR_ARG(load->batch->variables.items[count - 1]), LQ_STR_ARG(last));

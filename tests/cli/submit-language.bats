@@ -169,6 +169,10 @@ setup() {
     printf '%s\n' a,1 , >items
     run -0 submit -dump - job.sub
     assert_line 'submit: warning: items, line 2: a line of only commas makes a job too'
+    write_job 'arguments = $(x)=$(y)=$(z)' 'queue x,y,z from items'
+    printf '%s\n' 'a, 1, 2' a,,3 'b , 4,5' >items
+    run -0 submit -dump - job.sub
+    assert_line 'submit: warning: items, line 3: y is left empty by the blank before the comma'
 }
 
 @test "appended lines apply to each of very many statements" {
