@@ -67,7 +67,7 @@ static int take_ads(lq_edit *edit, const lq_ads *ads, lq_error *err)
                        "this is a whole job ad, with attributes that nobody may edit. To bring jobs in line "
                        "with a submit file, use " HTQ_PROGRAM_PREFIX "qedit JOBS -from job.sub; to edit them "
                        "as text, use -editor");
-    if (ads->count == 1 && !(lq_ad_job_id(first, &id) && id.proc != LQ_CLUSTER_AD)) {
+    if (ads->count == 1 && !(lq_ad_find(first, "ClusterId") && lq_ad_find(first, "ProcId"))) {
         for (size_t i = 0; i < lq_ad_count(first); i++)
             if (set_for_all(edit, lq_ad_attr_at(first, i), err) < 0)
                 return -1;
@@ -77,9 +77,9 @@ static int take_ads(lq_edit *edit, const lq_ads *ads, lq_error *err)
         if (!lq_ad_job_id(ads->items[i], &id) || id.proc < 0)
             return lq_fail(
                 err, LQ_E_INPUT,
-                "it holds %zu ads, and ad %zu has no ClusterId and ProcId to say which job it is for. "
-                "Edits for all jobs are one ad, with no blank line inside",
-                ads->count, i + 1);
+                "ad %zu of %zu has no whole numbers as ClusterId and ProcId to say which job it is for. "
+                "Edits for all jobs are one ad, with no ids and no blank line inside",
+                i + 1, ads->count);
         if (set_for_job(edit, ads->items[i], id, err) < 0)
             return -1;
     }

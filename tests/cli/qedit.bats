@@ -99,7 +99,7 @@ END
     : >edits
     refused 2 'edits holds no edits' "$id" -edits edits
     printf 'Foo = 1\n\nFoo = 2\n' >edits
-    refused 2 'it holds 2 ads, and ad 1 has no ClusterId and ProcId' "$id" -edits edits
+    refused 2 'ad 1 of 2 has no whole numbers as ClusterId and ProcId' "$id" -edits edits
     echo '{"Foo": "a\nb"}' >edits
     refused 2 'line break' "$id" -edits:json edits
     echo '[ Foo = strcat("a\\", "b\\") ]' >edits
