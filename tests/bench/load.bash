@@ -28,6 +28,7 @@ describe_cluster() {
     pick periodic_remove 'JobStatus == 5 && time() - EnteredCurrentStatus > 864000' '' ''
     pick MY.ProjectName '"physics"' '"genomics"' '"climate"' ''
     pick hold true '' '' '' '' '' '' '' '' ''
+    [[ -z ${long_environment:-} ]] || echo "environment = \"RUN=$name$long_environment\""
     echo "queue $1"
 }
 
@@ -48,11 +49,24 @@ load_owner() {
     done
 }
 
-# load_queue JOBS SEED
+# load_nodes USER JOBS: a cluster for each job, as a DAG makes them. Stock would take minutes to submit these.
+load_nodes() {
+    local node
+    for node in {0..19}; do describe_cluster 1 >"node$node.sub"; done
+    for ((node = 0; node < $2; node++)); do
+        echo "submit -terse -disable node$((RANDOM % 20)).sub -a arguments=$node -a MY.DAGNodeName=\\\"n$node\\\""
+    done >nodes.txt
+    as_user "$1" qshell nodes.txt >/dev/null
+}
+
+# load_queue JOBS SEED mixed|nodes|environment
 load_queue() {
+    local loader=load_owner long_environment=''
     RANDOM=$2
-    load_owner "$USER1" $(($1 / 2))
-    load_owner "$USER2" $(($1 - $1 / 2))
+    [[ $3 != nodes ]] || loader=load_nodes
+    [[ $3 != environment ]] || long_environment=$(printf ' PATH_%d=/cvmfs/software/release/lib/modules/x86' {101..300})
+    $loader "$USER1" $(($1 / 2))
+    $loader "$USER2" $(($1 - $1 / 2))
 }
 
 # load_slots SLOTS SEED SHAPE: advertise slots that no startd stands behind, and leave them in slots.ads.

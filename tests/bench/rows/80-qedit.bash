@@ -55,7 +55,8 @@ row "$label" goal=2 ours='sh listed qedit {turn}' stock='sh listed condor_qedit 
 label='qedit, a constant on half of the jobs'
 row "$label" goal=0.6 ours="qedit $USER1 Mark {turn}" stock="condor_qedit $USER1 Mark {turn}"
 ! wanted "$label" || held 0 "$USER1" Mark 0
-if wanted 'qedit, a request and its clause'; then
+# The recipe would take most of an hour on a DAG's clusters.
+if wanted 'qedit, a request and its clause' && [[ $BENCH_QUEUE != nodes ]]; then
     request_row 'qedit, a request and its clause' 20 1000
     request_row '  where no job inherits Requirements' none 0
 fi
