@@ -63,14 +63,14 @@ configures() {
 }
 
 @test "attributes that refer to themselves or double, and runaway patterns, give a value" {
-    local lines
-    for lines in 'A80 = A80 + eval("A80")' \
+    local attributes
+    for attributes in 'A80 = A80 + eval("A80")' \
         "$(echo 'A0 = 1' && repeat 80 'A%d = A%d + A%d\n')" \
         "$(echo 'A0 = "x"' && repeat 80 'A%d = strcat(A%d, A%d)\n')" \
         "$(repeat 2000 'B%d = B%d\n' && echo 'A80 = B2000')" \
         "A80 = regexp(\"(a+)+\$\", \"$(repeat 60 a)b\")" \
         "A80 = regexp(\"(a|aa)*c\$\", \"$(repeat 20000 a)cb\")"; do
-        job 1.0 A80 '' "$lines" >job.ads
+        job 1.0 A80 '' "$attributes" >job.ads
         ends 0 '' 'q -jobads job.ads -af A80'
         assert_output --regexp '^(error|undefined)$'
         ends 0 '1.0 can never run' 'better-analyze -jobads job.ads -slotads slot.ads'
