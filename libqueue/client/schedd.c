@@ -44,8 +44,7 @@ static const lq_ad *read_reply(lq_stream *stream, const lq_listing *listing, lq_
     const lq_ad *ad;
 
     while ((ad = lq_receive_ad(stream, store)) && !lq_attr_int(lq_ad_find(ad, "Owner"), &(int64_t){ 0 }))
-        if (ads && lq_query_takes(&listing->query, ad) &&
-            !(listing->kind == LQ_LIST_CLUSTERS && lq_ad_find(ad, "ProcId")))
+        if (ads && lq_query_takes(&listing->query, ad))
             lq_keep_ad(stream, ads, ad);
     if (ad && number(ad, "ErrorCode") != 0)
         lq_stream_fail(stream, LQ_E_DENIED, "it refused the query: %s", lq_reply_text(ad, "ErrorString").ptr);
@@ -98,6 +97,9 @@ const lq_ad *lq_schedd_list(lq_schedd *schedd, const lq_listing *listing, lq_sto
     lq_buf request = { 0 };
     lq_stream *stream;
 
+    /* Older schedds, 23.0 among them, do not know NoProcAds. */
+    if (listing->kind == LQ_LIST_CLUSTERS || listing->kind == LQ_LIST_JOBSETS)
+        lq_buf_text(&text.constraint, "ProcId isnt undefined?false:");
     if (lq_query_prepare(&text, &listing->query, always, store, err) == 0 &&
         (stream = listing->mine ? open_as_user(&schedd->peer, &request, err)
                                 : lq_peer_command(&schedd->peer, QUERY_JOBS, false, err))) {
