@@ -19,9 +19,10 @@ static lq_slot *add_slot(lq_builder *b, lq_str name, uint32_t hash)
 {
     lq_slot *slot = lq_arena_copy(&b->lasting, &(lq_slot){ .name = lq_name_of(name) }, sizeof *slot);
 
-    if (!lq_build_have(b, slot && slot->name && lq_table_add(&b->slot_index, hash, slot) &&
-                              LQ_PUSH(&b->slots, slot)))
+    if (!slot || !slot->name || !lq_table_add(&b->slot_index, hash, slot) || !LQ_PUSH(&b->slots, slot)) {
+        lq_build_have(b, false);
         return NULL;
+    }
 
     lq_slot **all = b->slots.items;
     size_t low = 0;
@@ -99,8 +100,9 @@ static void put(lq_builder *b, const char *name, lq_str text, lq_value literal)
     if (slot->first && lq_str_equal(slot->first->text, text)) {
         slot->now = slot->first;
     } else {
-        /* An attribute keeps the spelling under which it was first set. */
-        lq_cell cell = { slot->now ? slot->now->name : lq_name_of(spelling), text, literal };
+        /* An attribute keeps the spelling under which this job first got it. */
+        bool has_own = slot->now && (slot->now != slot->first || b->id.proc == 0);
+        lq_cell cell = { has_own ? slot->now->name : lq_name_of(spelling), text, literal };
         lq_cell *copy = lq_arena_alloc(b->step->repeatable ? &b->step->cells : &b->scratch, cell_size(&cell));
 
         if (!lq_build_have(b, copy && cell.name))
