@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "queue/listing.h"
+#include "queue/pool.h"
 
 enum { RESCHEDULE = 421, QUERY_JOBS = 516, QUERY_JOBS_AS_USER = 519 };
 
@@ -25,9 +26,12 @@ void lq_schedd_free(lq_schedd *schedd)
 
 void lq_schedd_reschedule(lq_schedd *schedd)
 {
+    const char *version = lq_schedd_version(schedd);
     lq_error ignored;
 
-    lq_stream_free(lq_peer_command(&schedd->peer, RESCHEDULE, true, &ignored));
+    /* From 25.14 on it is ignored. */
+    if (!version || strverscmp(version, "$CondorVersion: 25.14") < 0)
+        lq_stream_free(lq_peer_command(&schedd->peer, RESCHEDULE, true, &ignored));
 }
 
 static int64_t number(const lq_ad *ad, const char *name)

@@ -122,12 +122,10 @@ static int check_new_name(lq_draft *draft, const lq_assignment *wish, lq_error *
         return 0;
     if (!strchr(name->text, '_') && lq_is_plain_keyword(name))
         return hint_keyword(draft, name, err);
-    for (size_t i = 0; strchr(name->text, '_') && (meant = lq_keyword_at(i)); i++)
-        if (!lq_keyword_exists(lq_name_str(name)) &&
-            lq_within_slips(lq_name_str(name), lq_str_of(meant), strlen(meant) > 10 ? 3 : 1) &&
-            strchr(meant, '_'))
-            return lq_draft_note(draft, err, "%s is a new attribute; did you mean the submit keyword %s?",
-                                 name->text, meant);
+    if (strchr(name->text, '_') && !lq_keyword_exists(lq_name_str(name)) &&
+        (meant = lq_keyword_meant(lq_name_str(name))))
+        return lq_draft_note(draft, err, "%s is a new attribute; did you mean the submit keyword %s?",
+                             name->text, meant);
     for (size_t row = 0; standards[row].kind != ANY; row++)
         for (lq_str rest = lq_str_of(standards[row].names), word; lq_str_next_item(&rest, " ", &word);)
             if (word.len > 4 && lq_within_slips(lq_name_str(name), word, word.len > 9 ? 2 : 1))

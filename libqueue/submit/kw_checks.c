@@ -90,7 +90,7 @@ static lq_str without_underscores(lq_str word, char *room)
     return (lq_str){ room, len };
 }
 
-static const char *keyword_meant(lq_str key)
+const char *lq_keyword_meant(lq_str key)
 {
     char typed_room[LONGEST_KEY], known_room[LONGEST_KEY];
     lq_str typed = without_underscores(key, typed_room);
@@ -133,7 +133,7 @@ static const char *why_unused(const lq_builder *b, const lq_keyword *keyword, co
 static void warn_of_unused(lq_builder *b, const lq_definition *line)
 {
     const lq_keyword *keyword = lq_keyword_find(line->key, true);
-    const char *meant = keyword ? NULL : keyword_meant(line->key);
+    const char *meant = keyword ? NULL : lq_keyword_meant(line->key);
     lq_given about = { .line = line };
 
     if (line->is_item && !keyword)

@@ -16,6 +16,8 @@ typedef struct {
 const char *lq_keyword_at(size_t index);
 /* In any case, but not in the spelling of its attribute. A request for a custom resource is one too. */
 bool lq_keyword_exists(lq_str word);
+/* The keyword that an unknown word is most likely a slip for, or NULL. */
+const char *lq_keyword_meant(lq_str key);
 /* Whether some keyword sets this attribute. False for measured sizes, and for what DAGMan adds. */
 bool lq_keyword_sets(const lq_name *attribute);
 /* The same, or it may be a custom one. False for a job's identity, state, counters and measured sizes. */
