@@ -53,7 +53,7 @@ const struct option_spec submit_options[] = {
     { FACTORY, "generator", 1 },
     { MAX_JOBS, "maxjobs", 3, "N", false, "Refuse more than N jobs" },
     { SINGLE_CLUSTER, "single-cluster", 3, NULL, false, "Refuse more than one cluster" },
-    { DISABLE, "disable", 3, NULL, false, "Do not check input and output files" },
+    { DISABLE, "disable", 1, NULL, false, "Do not check input and output files" },
     { ALLOW_CRLF, "allow-crlf-script", 8, NULL, false, "Accept a script with Windows line ends" },
     { UNUSED, "unused", 1, NULL, false, "Turn warnings of unused lines off, or on again" },
     { NAME, "name", 1, "SCHEDD", false, "Submit to this schedd", OFFER_SCHEDD },

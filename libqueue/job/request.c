@@ -107,14 +107,25 @@ bool lq_is_word_ending(lq_str tag)
     return false;
 }
 
+static const struct {
+    const char *tags, *meant;
+} other_words[] = {
+    { "ncpu ncpus vcpu vcpus cores cpu_cores", "RequestCpus" },
+    { "ngpu ngpus", "RequestGPUs" },
+    { "ram", "RequestMemory" },
+    { "disk_space diskspace", "RequestDisk" },
+    { "gpu_memory gpus_memory gpu_mem", "GPUsMinMemory" },
+};
+
 const char *lq_request_near_miss(lq_str name)
 {
     lq_str tag, meant;
 
     if (!lq_request_tag(name, &tag) || standard_of(name) || tag.len > LONGEST_SLIP)
         return NULL;
-    if (lq_is_word(tag, "gpu_memory") || lq_is_word(tag, "gpus_memory"))
-        return "GPUsMinMemory";
+    for (size_t i = 0; i < LQ_COUNT(other_words); i++)
+        if (lq_list_has(lq_str_of(other_words[i].tags), tag))
+            return other_words[i].meant;
     for (size_t i = 0; i < LQ_COUNT(standards); i++) {
         /* The first letter must agree, since TPUs and NPUs are resources of their own. */
         if (!lq_request_tag(lq_str_of(standards[i].name), &meant) ||

@@ -228,6 +228,8 @@ bool lq_request_size(lq_builder *b, const lq_given *about, lq_str text, lq_form 
 /* kw_checks.c */
 
 /* Refuse, or warn of, a request that is most likely a slip for a standard one. */
+/* Warn of a standard request that is negative, or a word that names nothing. */
+void lq_check_amount(lq_builder *b, const lq_given *given);
 void lq_check_request(lq_builder *b, const lq_given *about, lq_str attr);
 void lq_check_forced(lq_builder *b, const lq_given *about, lq_str attr);
 

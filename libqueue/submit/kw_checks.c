@@ -1,4 +1,6 @@
 /* Lines that HTCondor accepts in silence, though they cannot mean what they say. */
+#include <ctype.h>
+
 #include "job/request.h"
 #include "submit/build.h"
 
@@ -17,6 +19,21 @@ void lq_check_request(lq_builder *b, const lq_given *about, lq_str attr)
     else
         lq_refuse(b, about, "this is not a standard request; did you mean %s? (-force keeps it as it is)",
                   meant);
+}
+
+void lq_check_amount(lq_builder *b, const lq_given *given)
+{
+    static const char known[] =
+        "undefined true false ProcId ImageSize MemoryUsage DiskUsage ResidentSetSize Cpus Disk GPUs Memory "
+        "TotalCpus TotalDisk TotalGPUs TotalMemory RequestCpus RequestDisk RequestGPUs RequestMemory";
+    lq_str text = given->text;
+
+    if (text.len > 1 && text.ptr[0] == '-' && isdigit((unsigned char)text.ptr[1]))
+        lq_warn(b, given, "%.*s is negative", LQ_STR_ARG(text));
+    else if (lq_name_is_plain(text) && !lq_list_has(lq_str_of(known), text) &&
+             !lq_description_find(b->description, lq_build_format(b, "MY.%.*s", LQ_STR_ARG(text))))
+        lq_warn(b, given, "%.*s is neither a number nor an attribute of the job, so no slot will match",
+                LQ_STR_ARG(text));
 }
 
 void lq_check_forced(lq_builder *b, const lq_given *about, lq_str attr)

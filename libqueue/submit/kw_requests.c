@@ -174,7 +174,9 @@ static void set_request(lq_builder *b, const resource *r)
     lq_str first;
     int64_t size;
 
-    if (!given.text.ptr)
+    if (given.text.ptr)
+        lq_check_amount(b, &given);
+    else
         given = default_request(b, r);
     if (!given.text.ptr)
         return;

@@ -206,6 +206,17 @@ check() {
     as_user1 submit job.sub
 }
 
+@test "a request that is no amount is warned of" {
+    check 'request_memory = $(nothing)GB' 'request_cpus = -1' 'request_gpus = Wanted' '+Wanted = 1'
+    assert_output --partial 'line 2: request_memory: GB is neither a number nor an attribute'
+    assert_output --partial 'line 3: request_cpus: -1 is negative'
+    refute_output --partial Wanted
+    agrees job.sub
+    job 'request_ram = 4GB'
+    run -2 as_user1 submit job.sub
+    assert_output --partial 'did you mean request_memory'
+}
+
 @test "a keyword behind a plus is warned of" {
     check '+request_gpus = 1' '+Description = "mine"'
     assert_success
