@@ -26,8 +26,12 @@ static void add_jobs(lq_buf *out, const struct ba_report *r, const lq_ids *ids)
 
 void ba_fix_words(lq_buf *out, const struct ba_report *r, const struct ba_case *c, const lq_fix *fix)
 {
-    add_word(out, HTQ_PROGRAM_PREFIX "qedit");
-    add_jobs(out, r, &c->group->ids);
+    lq_id_range cluster = { c->whole_factory ? c->group->ids.items[0].cluster : 0, LQ_CLUSTER_AD, INT32_MAX };
+
+    if (ba_has_ids(r, c)) {
+        add_word(out, HTQ_PROGRAM_PREFIX "qedit");
+        add_jobs(out, r, c->whole_factory ? &(lq_ids){ &cluster, 1, 1 } : &c->group->ids);
+    }
     for (size_t i = 0; i < fix->steps.count; i++) {
         const lq_step *step = &fix->steps.items[i];
 
@@ -40,7 +44,7 @@ void ba_fix_words(lq_buf *out, const struct ba_report *r, const struct ba_case *
             add_option(out, step->kind == LQ_STEP_REQUIRE ? "-require" : "-unrequire", step->text);
         }
     }
-    if (fix->releases)
+    if (fix->releases && ba_has_ids(r, c))
         add_word(out, "-release");
 }
 
@@ -82,8 +86,11 @@ static void introduce(struct ba_page *page, size_t indent, const struct ba_case 
         lq_buf_printf(&page->draft, " (%s %zu slot%s, %zu with room now)",
                       c->analysis.fit_when_empty == 0 ? "gains" : "fits", slots, ba_plural(slots),
                       fix->fit_now);
-    ba_say(page, indent, "%s%s:", fix->shrinks ? ", only if the job can live with less" : "",
-           fix->perhaps_sites ? ", if that clause is your own" : "");
+    ba_say(page, indent, "%s%s:",
+           fix->shrinks ? ", only if the job can live with less"
+           : fix->drops ? ", only if the job can do without it"
+                        : "",
+           fix->perhaps_sites ? " (if that clause is your own)" : "");
 }
 
 void ba_print_fixes(struct ba_report *r, const struct ba_case *c, size_t indent, size_t most)
@@ -92,7 +99,7 @@ void ba_print_fixes(struct ba_report *r, const struct ba_case *c, size_t indent,
         lq_buf words = { 0 };
 
         introduce(&r->page, indent, c, &c->fixes.items[i]);
-        if (r->request->unqueued || c->group->ids.count == 0) {
+        if (!ba_has_ids(r, c)) {
             print_steps(&r->page, indent + 2, &c->fixes.items[i]);
             continue;
         }
@@ -119,7 +126,7 @@ void ba_print_release(struct ba_report *r, const struct ba_case *c)
 {
     lq_buf words = { 0 };
 
-    if (r->request->unqueued || c->group->ids.count == 0)
+    if (!ba_has_ids(r, c))
         return;
     ba_say(&r->page, 0,
            c->analysis.held_by_user ? "To release it:" : "Once the cause is mended, release it:");

@@ -95,7 +95,7 @@ static void print_suggestions(struct ba_report *r, const struct ba_case *c)
     for (size_t i = 0; i < c->fixes.count; i++) {
         const lq_fix *fix = &c->fixes.items[i];
 
-        raw(out, NULL, "{\"argv\": [");
+        raw(out, NULL, ba_has_ids(r, c) ? "{\"argv\": [" : "{\"argv\": null, \"changes\": [");
         ba_fix_words(words, r, c, fix);
         for (size_t at = 0; at < words->len && !words->failed; at += strlen(words->data + at) + 1)
             string(out, NULL, words->data + at);
@@ -104,7 +104,7 @@ static void print_suggestions(struct ba_report *r, const struct ba_case *c)
         lq_buf_char(out, ']');
         count(out, "fit_now", fix->fit_now);
         count(out, "fit_when_empty", fix->fit_when_empty);
-        flag(out, "asks_for_less", fix->shrinks);
+        flag(out, "asks_for_less", fix->shrinks || fix->drops);
         flag(out, "may_drop_sites_clause", fix->perhaps_sites);
         lq_buf_char(out, '}');
     }

@@ -5,6 +5,22 @@
 
 enum { USUAL_WIDTH = 80, NARROWEST = 60, WIDEST = 120, PLACES = 5, VERBOSE_PLACES = 100 };
 
+/* Each factory has its own digest, so its jobs share a group with no others. */
+static bool is_whole_factory(const struct ba_study *s, const lq_job_group *group)
+{
+    const lq_attr *digest = lq_ad_find(group->ad, "JobMaterializeDigestFile");
+    const struct selection *chosen = &s->request->jobs;
+
+    if (!digest || group->ids.count == 0 || chosen->constraint.len > 0 ||
+        (chosen->ids.count > 0 &&
+         !lq_ids_contain(&chosen->ids, (lq_job_id){ group->ids.items[0].cluster, LQ_CLUSTER_AD })))
+        return false;
+    for (size_t i = 0; i < s->groups.count; i++)
+        if (&s->groups.items[i] != group && lq_ad_get(s->groups.items[i].ad, lq_attr_name(digest)) == digest)
+            return false;
+    return true;
+}
+
 int ba_open_case(struct ba_report *r, size_t group, bool in_depth, struct ba_case *c)
 {
     const struct ba_study *s = r->study;
@@ -20,6 +36,7 @@ int ba_open_case(struct ba_report *r, size_t group, bool in_depth, struct ba_cas
         return 0;
     if (lq_find_fixes(c->matcher, &c->analysis, &c->fixes, r->err) < 0)
         return -1;
+    c->whole_factory = c->fixes.count > 0 && is_whole_factory(s, c->group);
     if (!r->request->rank &&
         (c->analysis.verdict >= LQ_GRID || c->on_schedd || !(r->request->unqueued || lq_has_rank(job))))
         return 0;

@@ -26,6 +26,7 @@ struct ba_case {
     const lq_job_group *group;
     lq_matcher *matcher;
     bool on_schedd;
+    bool whole_factory; /* they are all the jobs that a factory has at the moment */
     lq_analysis analysis;
     lq_fixes fixes;
     lq_ranking ranking;          /* empty unless it is asked for or the job has a Rank */
@@ -35,6 +36,12 @@ struct ba_case {
 static inline const char *ba_name_of(const struct ba_case *c, size_t slot)
 {
     return ba_slot_name(lq_matcher_slot(c->matcher, slot));
+}
+
+/* Whether a command could name the jobs. */
+static inline bool ba_has_ids(const struct ba_report *report, const struct ba_case *c)
+{
+    return !report->request->unqueued && c->group->ids.count > 0;
 }
 
 /* present.c: print the report that the request asks for. */
@@ -71,7 +78,7 @@ void ba_slip(lq_buf *out, const lq_slip *slip);
 /* Its text, and the slot's attribute that it comes from. */
 void ba_criterion(lq_buf *out, const lq_criterion *criterion);
 
-/* advice.c: append the words of the command, each with its NUL. */
+/* advice.c: append the words of the command, each with its NUL; without ids, only the changes. */
 void ba_fix_words(lq_buf *out, const struct ba_report *report, const struct ba_case *c, const lq_fix *fix);
 /* Up to `most` fixes. */
 void ba_print_fixes(struct ba_report *report, const struct ba_case *c, size_t indent, size_t most);

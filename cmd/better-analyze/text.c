@@ -26,6 +26,11 @@ static void print_remarks(struct ba_report *r, const struct ba_case *c)
     lq_str refusal;
 
     ba_print_stale(r, c, 0);
+    if (a->parallel && a->fit_when_empty > 0 && a->verdict < LQ_GRID)
+        ba_say(&r->page, 0,
+               "This is for one node. A parallel job needs room for all at once, which is not checked.");
+    if (c->whole_factory)
+        ba_say(&r->page, 0, "The cluster makes its jobs late; the fix also reaches those to come.");
     ba_rank_note(&r->page.draft, r, c, false);
     ba_paragraph(&r->page, 0, BA_PLAIN);
     if (r->request->unqueued && c->ranking.count > 0)
@@ -41,6 +46,14 @@ static void print_remarks(struct ba_report *r, const struct ba_case *c)
         ba_say(&r->page, 0, "Note that %s, so its settings are assumed.", r->study->assumed);
 }
 
+static bool policy_blocks(const lq_analysis *a)
+{
+    for (size_t i = 0; i < a->criteria.count; i++)
+        if (a->criteria.items[i].blocks && a->criteria.items[i].source && !a->criteria.items[i].is_limit)
+            return true;
+    return false;
+}
+
 static void print_remedy(struct ba_report *r, const struct ba_case *c, size_t fixes)
 {
     const lq_analysis *a = &c->analysis;
@@ -50,6 +63,8 @@ static void print_remedy(struct ba_report *r, const struct ba_case *c, size_t fi
         return;
     if (a->outgrew)
         ba_say(&r->page, 0, "No slot that suits it has more to give.");
+    else if (a->obstacle == LQ_EXCLUDED && a->verdict < LQ_GRID && policy_blocks(a))
+        ba_say(&r->page, 0, "The job must meet a slot's marked conditions, which are your site's policy.");
     else if (a->obstacle == LQ_EXCLUDED && a->verdict < LQ_GRID)
         ba_say(&r->page, 0,
                "No change to its requests or to your own clauses would help. Ask the pool's administrator.");

@@ -120,6 +120,8 @@ void ba_cause(lq_buf *out, const struct ba_case *c, const lq_criterion *criterio
                       c->analysis.together ? " that suits it" : "");
     } else if (criterion->cause == LQ_UNKNOWN_NAME) {
         ba_slip(out, &criterion->slip);
+    } else if (criterion->origin == LQ_OF_CLAIM) {
+        lq_buf_printf(out, "none of the %s is set aside for parallel jobs", which);
     } else if (criterion->origin == LQ_OF_NEGOTIATOR) {
         lq_buf_printf(out, "NEGOTIATOR_SLOT_CONSTRAINT hides the %s from the negotiator", which);
     } else if (criterion->origin == LQ_OF_SLOT && c->on_schedd) {
@@ -183,8 +185,8 @@ static void say_blockers(lq_buf *out, const struct ba_case *c)
         list_blockers(out, a, count);
     } else if (lead) {
         ba_cause(out, c, lead);
-        if (!a->together && count > 1)
-            lq_buf_printf(out, " (and %zu more reason%s)", count - 1, ba_plural(count - 1));
+        if (!a->together && a->reasons > 1)
+            lq_buf_printf(out, " (and %zu more reason%s)", a->reasons - 1, ba_plural(a->reasons - 1));
     }
 }
 

@@ -4,7 +4,7 @@
 #include "analyze/matcher.h"
 #include "queue/cancel.h"
 
-enum { MEMO_BYTES = 128 << 20, GRID_UNIVERSE = 9 };
+enum { MEMO_BYTES = 128 << 20, GRID_UNIVERSE = 9, PARALLEL_UNIVERSE = 11 };
 
 /* By JobStatus. An idle job's verdict is its outlook. */
 static const lq_verdict statuses[] = {
@@ -272,9 +272,12 @@ void lq_judge(lq_matcher *m, const lq_ad *job, lq_analysis *a)
 
     *a = (lq_analysis){ .job = job, .outlook = LQ_GRID, .fits = m->none, .used = NAN, .had = NAN };
     lq_attr_int(lq_get(m, job, LQ_A_UNIVERSE), &universe);
+    a->parallel = universe == PARALLEL_UNIVERSE;
     if (universe != GRID_UNIVERSE) {
         add_jobs_criteria(m, a);
         add_claims_criterion(m, a);
+        if (a->parallel)
+            add(m, a, LQ_OF_CLAIM, lq_term_from(m, true, "isString(MY.DedicatedScheduler)"));
         for (size_t i = 0; i < m->clauses.count; i++)
             add_slots_criterion(m, a, &m->clauses.items[i]);
         if (m->negotiation->slot_constraint)

@@ -135,6 +135,9 @@ static lq_cause plain_cause(lq_matcher *m, const lq_analysis *a, lq_criterion *c
         return LQ_DEVICES_UNFIT;
     if (criterion->origin == LQ_OF_JOB && criterion->when_empty == 0)
         criterion->slip = lq_slip_in(m, criterion->term, a->job);
+    /* Submit does not misspell its own clauses. */
+    if (criterion->author == LQ_BY_SUBMIT)
+        criterion->slip.meant = NULL;
     if (criterion->slip.name)
         return LQ_UNKNOWN_NAME;
     if (criterion->errors > 0 && criterion->errors + criterion->undefined == failures)
@@ -163,14 +166,48 @@ static lq_cause request_cause(lq_matcher *m, const lq_analysis *a, lq_criterion 
     return criterion->asked > criterion->largest ? LQ_REQUEST_TOO_LARGE : plain_cause(m, a, criterion);
 }
 
+/* The member of the bundle that leaves the fewest of these slots; NULL if none excludes any. */
+static lq_criterion *strictest_for(lq_matcher *m, lq_analysis *a, const bundle *b, const lq_word64 *slots)
+{
+    size_t fewest = lq_set_count(m, slots, LQ_EMPTY);
+    lq_criterion *strictest = NULL;
+
+    for (size_t i = 0; i < a->criteria.count && fewest > 0; i++) {
+        lq_criterion *criterion = &a->criteria.items[i];
+
+        if (criterion->blocks || (criterion != b->worst && !go_together(b->worst, criterion)))
+            continue;
+
+        lq_word64 *left = lq_set_copy(m, &m->work, slots);
+
+        lq_set_keep(m, left, criterion->outcome->yes);
+        if (lq_set_count(m, left, LQ_EMPTY) < fewest) {
+            fewest = lq_set_count(m, left, LQ_EMPTY);
+            strictest = criterion;
+        }
+    }
+    return strictest;
+}
+
+/* Slots differ in their policies, so blame goes to the members that exclude what the other bundles leave. */
+static void blame(lq_matcher *m, lq_analysis *a, const bundle *b, const lq_word64 *others)
+{
+    lq_word64 *left = lq_set_copy(m, &m->work, others);
+
+    for (lq_criterion *criterion; (criterion = strictest_for(m, a, b, left));) {
+        criterion->blocks = true;
+        criterion->cause =
+            criterion->request ? request_cause(m, a, criterion, others) : plain_cause(m, a, criterion);
+        lq_set_keep(m, left, criterion->outcome->yes);
+    }
+}
+
 static void find_blockers(lq_matcher *m, lq_analysis *a)
 {
     bundles all = make_bundles(m, a);
 
     mark_blockers(m, a, &all);
     for (size_t i = 0; i < all.count; i++) {
-        lq_criterion *criterion = all.items[i].worst;
-
         if (!all.items[i].blocks)
             continue;
 
@@ -179,9 +216,8 @@ static void find_blockers(lq_matcher *m, lq_analysis *a)
         for (size_t k = 0; a->together && k < all.count; k++)
             if (k != i && all.items[k].blocks)
                 lq_set_keep(m, others, all.items[k].passing);
-        criterion->blocks = true;
-        criterion->cause =
-            criterion->request ? request_cause(m, a, criterion, others) : plain_cause(m, a, criterion);
+        blame(m, a, &all.items[i], others);
+        a->reasons++;
     }
 }
 

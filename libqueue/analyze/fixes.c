@@ -193,6 +193,7 @@ static void try_knobs(search *s, const size_t *chosen, size_t size)
     for (size_t i = 0; i < size; i++) {
         const knob *k = &s->knobs[chosen[i]];
 
+        fix.drops |= k->kind == CLAUSE;
         if (k->kind == CLAUSE)
             drop_clause(s->m, &fix, k->clause);
         else if (k->kind == DEVICES)

@@ -10,12 +10,12 @@ enum { HELD = 5 };
     "Requirements Rank RequestCpus RequestMemory RequestDisk RequestGPUs RequireGPUs GPUsMinCapability "     \
     "GPUsMaxCapability GPUsMinMemory GPUsMinRuntime Owner JobStatus JobUniverse GridResource "               \
     "OtherJobRemoveRequirements ConcurrencyLimits JobCoolDownExpiration HoldReason HoldReasonCode "          \
-    "HoldReasonSubCode"
+    "HoldReasonSubCode JobMaterializeDigestFile"
 
 /* A daemon follows the references of each name anew, so those that Requirements brings are not listed. */
 #define OF_ANY_SLOT                                                                                          \
     "Name State Offline Draining PartitionableSlot MachineResources Requirements Rank CurrentRank Cpus "     \
-    "Memory Disk GPUs TotalSlotCpus TotalSlotMemory TotalSlotDisk TotalSlotGPUs"
+    "Memory Disk GPUs TotalSlotCpus TotalSlotMemory TotalSlotDisk TotalSlotGPUs DedicatedScheduler"
 
 int lq_wanted_add(lq_wanted *wanted, const char *list, lq_error *err)
 {

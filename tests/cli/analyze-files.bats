@@ -185,9 +185,11 @@ END
   job   TARGET.HasFileTransfer                                        3        3
         All of them                                                   0        0
 
-Fix (gains 2 slots, 2 with room now), if that clause is your own:
+Fix (gains 2 slots, 2 with room now), only if the job can do without it (if that
+  clause is your own):
   qedit 1.0 -unrequire HasCvmfs
-Or (gains 1 slot, 1 with room now), if that clause is your own:
+Or (gains 1 slot, 1 with room now), only if the job can do without it (if that
+  clause is your own):
   qedit 1.0 -unrequire 'Site == "north"'
 END
 }
@@ -417,6 +419,46 @@ END
     suggests
     slot a 4 8192 'Start = TARGET.RequestMemory <= 700' >slots.ads
     suggests 'qedit 1.0 RequestMemory=700'
+}
+
+@test "the policy that is blamed is that of the slots that would otherwise do" {
+    {
+        slot large 8 16000 'Start = TARGET.RequestGPUs > 0'
+        slot a 2 4000 'Start = TARGET.Project =?= "x"'
+        slot b 2 4000 'Start = TARGET.Project =?= "x"'
+        slot c 2 4000
+    } >slots.ads
+    job 1.0 '' '' 'RequestMemory = 12000' >jobs.ads
+    analyze -json
+    assert_json '[.[0].conditions[] | select(.blocks).text]' \
+        '["TARGET.Memory >= RequestMemory","Start of 1: TARGET.RequestGPUs > 0"]'
+    analyze -json -mconstraint 'Machine != "c"'
+    assert_json '[.[0].conditions[] | select(.blocks)] | length' 2
+}
+
+@test "a parallel job needs a dedicated slot, and submit's own names are not taken for slips" {
+    job 1.0 '' '' 'JobUniverse = 11' >jobs.ads
+    says '1.0 can never run: none of the slots is set aside for parallel jobs'
+    slot a 4 8192 'DedicatedScheduler = "DedicatedScheduler@ap"' 'HasJova = true' >>slots.ads
+    says '1.0 can run now: 1 of 4 slots has room'
+    assert_line --partial 'This is for one node.'
+    job 1.0 '' '' 'JobUniverse = 10' | sed 's/(TARGET.Arch.*"LINUX")/TARGET.HasJava/' >jobs.ads
+    says '1.0 can never run: no slot defines HasJava Whose'
+}
+
+@test "a fix for all of a factory's jobs names its cluster" {
+    for proc in 0 1; do
+        job "1.$proc" '' '' 'RequestMemory = 100000' 'JobMaterializeDigestFile = "/spool/1"'
+    done >jobs.ads
+    suggests 'qedit 1 RequestMemory=65536'
+    analyze -json 1.1
+    assert_json '.[0].suggestions[0].argv[1]' '"1.1"'
+}
+
+@test "jobs that are not queued get no command that would edit others" {
+    printf '%s\n' 'executable = /bin/true' 'request_memory = 100TB' 'requirements = Arch != "" && OpSys != ""' queue >job.sub
+    run --separate-stderr submit -check -json -slotads slots.ads job.sub
+    assert_json '.[0].suggestions[0] | [.argv, .changes]' '[null,["RequestMemory=65536"]]'
 }
 
 @test "what time can mend is no reason to say never" {

@@ -173,6 +173,7 @@ typedef struct {
     size_t total, fit_now, fit_when_empty;
     size_t busy, draining, offline; /* of those that fit only when empty */
     size_t preemptible;             /* busy, but they rank this job above the one that they run */
+    bool parallel;                  /* the counts are for one of its nodes */
     const lq_limit *limit;          /* that is the obstacle */
     double limit_asked;
     struct {
@@ -181,6 +182,7 @@ typedef struct {
     } criteria;
 
     /* lq_explain fills these in. */
+    size_t reasons;                 /* that block it; the tests of one request or one policy count as one */
     bool together;                  /* the criteria that block do so only in combination */
     bool stale;                     /* Requirements disagrees with the requests */
     const char *leftover, *lacking; /* a clause that it should not have, and one that it should */
@@ -275,6 +277,7 @@ typedef struct {
     } steps;
     size_t fit_now, fit_when_empty;
     bool shrinks;       /* it asks for less */
+    bool drops;         /* a clause, with none in its place */
     bool perhaps_sites; /* it drops a clause that may be the site's */
     bool releases;      /* the hold has no other cause */
 } lq_fix;

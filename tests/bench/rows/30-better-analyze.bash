@@ -37,7 +37,7 @@ if wanted "$label, one job" || wanted "$label, the queue"; then
     advertise_slots more-slots.ads $((10 * BENCH_SLOTS))
     row "$label, one job" goal=none runs=1 ours='better-analyze 1.0' stock="$one_job"
     row "$label, the queue" goal=none runs=1 ours='better-analyze -allusers' stock="$one_job"
-    printf '%s\n' 'MyType = "Query"' 'TargetType = "Machine"' 'Requirements = TARGET.Machine >= "x"' >more-slots.ads
+    printf '%s\n' 'MyType = "Query"' 'TargetType = "Machine"' 'Requirements = Machine >= "x"' >more-slots.ads
     as_admin condor_advertise INVALIDATE_STARTD_ADS more-slots.ads >/dev/null
     wait_until -t 300 has_no_more_slots
 fi
