@@ -60,10 +60,11 @@ const lq_template lq_templates[] = {
       "UWCS_Desktop_Policy_Values",
       "" },
 
+    { "POLICY", "Always_Run_Jobs", "NEGOTIATOR_CONSIDER_PREEMPTION = False" },
     { "POLICY", "OnlyRegisteredCheckpointDestinations",
       "IMMUTABLE_JOB_ATTRS = $(IMMUTABLE_JOB_ATTRS) CheckpointDestinationValid" },
     { "POLICY",
-      "Always_Run_Jobs Desktop Desktop_Hours Desktop_Idle Hold_If_Cpus_Exceeded Hold_If_Disk_Exceeded "
+      "Desktop Desktop_Hours Desktop_Idle Hold_If_Cpus_Exceeded Hold_If_Disk_Exceeded "
       "Hold_If_Memory_Exceeded Hold_If_Runtime_Exceeds Limit_Job_Runtimes Preempt_If "
       "Preempt_If_Cpus_Exceeded Preempt_If_Disk_Exceeded Preempt_If_Memory_Exceeded "
       "Preempt_If_Runtime_Exceeds Startd_Publish_CpusUsage UWCS_Desktop Want_Hold_If",
