@@ -3,7 +3,14 @@
 
 #include "better-analyze/report.h"
 
-enum { COUNTS_WIDTH = 16, BAR_WIDTH = 10, NOTE_INDENT = 6, USUAL_OFFERS = 2 };
+enum {
+    LABEL_WIDTH = 8,
+    USUAL_TEXT_WIDTH = 64,
+    COUNTS_WIDTH = 16,
+    BAR_WIDTH = 10,
+    NOTE_INDENT = 6,
+    USUAL_OFFERS = 2
+};
 
 typedef enum { PASSES_ALL, EXCLUDES_NOW, EXCLUDES, BLOCKS } weight;
 
@@ -11,7 +18,7 @@ typedef struct {
     struct ba_report *r;
     const struct ba_case *c;
     struct ba_page *page;
-    size_t notes;
+    size_t notes, text_width;
     bool bars, opened_devices;
 } table;
 
@@ -27,9 +34,18 @@ static weight weight_of(const lq_analysis *a, const lq_criterion *criterion)
     return criterion->now < a->total ? EXCLUDES_NOW : PASSES_ALL;
 }
 
+/* On a wide page, the counts stay near their conditions. */
 static size_t text_width(const table *t)
 {
-    return t->page->width - COUNTS_WIDTH - (t->bars ? BAR_WIDTH + 2 : 0);
+    size_t room = t->page->width - COUNTS_WIDTH - (t->bars ? BAR_WIDTH + 2 : 0), needed = USUAL_TEXT_WIDTH;
+    lq_buf *draft = &t->page->draft;
+
+    for (size_t i = 0; i < t->c->analysis.criteria.count && needed < room; i++) {
+        ba_criterion(draft, &t->c->analysis.criteria.items[i]);
+        needed = draft->len + LABEL_WIDTH > needed ? draft->len + LABEL_WIDTH : needed;
+        draft->len = 0;
+    }
+    return needed < room ? needed : room;
 }
 
 /* Any slot at all gets a mark, and only all of them fill the bar. */
@@ -201,9 +217,9 @@ static int print_row(table *t, const lq_criterion *criterion)
     lq_buf_printf(&page->draft, "%c %-4s  ", blocks ? '>' : ' ', origins[criterion->origin]);
     ba_criterion(&page->draft, criterion);
 
-    bool cut = page->draft.len > text_width(t);
+    bool cut = page->draft.len > t->text_width;
 
-    ba_cell(page, text_width(t), criterion->blocks ? BA_RED : blocks ? BA_YELLOW : BA_PLAIN);
+    ba_cell(page, t->text_width, criterion->blocks ? BA_RED : blocks ? BA_YELLOW : BA_PLAIN);
     print_counts(t, criterion->now, criterion->when_empty);
     if (cut && t->r->request->verbose)
         ba_say(page, NOTE_INDENT, "in full: %s", criterion->text);
@@ -234,10 +250,11 @@ static bool is_shown(const lq_analysis *a, const lq_criterion *criterion, size_t
 int ba_print_evidence(struct ba_report *r, const struct ba_case *c, size_t rows, size_t notes)
 {
     const lq_analysis *a = &c->analysis;
-    table t = { r, c, &r->page, notes, r->study->cli->terminal };
+    table t = { r, c, &r->page, notes, .bars = r->study->cli->terminal };
     size_t hidden = 0, harmless = 0;
 
-    ba_put(t.page, text_width(&t), "  Whose Condition, and how many of %zu slot%s pass", a->total,
+    t.text_width = text_width(&t);
+    ba_put(t.page, t.text_width, "  Whose Condition, and how many of %zu slot%s pass", a->total,
            ba_plural(a->total));
     ba_put(t.page, 0, "%7s%9s%s", "now", "if empty", t.bars ? "  #now +then" : "");
     ba_end_line(t.page);
@@ -254,7 +271,7 @@ int ba_print_evidence(struct ba_report *r, const struct ba_case *c, size_t rows,
     lq_buf_text(&t.page->draft, "        All of them");
     if (hidden > harmless)
         lq_buf_printf(&t.page->draft, " (-verbose shows %zu more)", hidden);
-    ba_cell(t.page, text_width(&t), BA_BOLD);
+    ba_cell(t.page, t.text_width, BA_BOLD);
     print_counts(&t, a->fit_now, a->fit_when_empty);
     return 0;
 }

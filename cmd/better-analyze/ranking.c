@@ -3,7 +3,7 @@
 
 #include "better-analyze/report.h"
 
-enum { KEY_WIDTH = 14, USUAL_PLACEMENTS = 4 };
+enum { KEY_WIDTH = 14, WIDEST_NAME = 78, USUAL_PLACEMENTS = 4 };
 
 static const char *const key_names[] = { "pre-job rank", "job's Rank", "post-job rank" };
 
@@ -34,10 +34,17 @@ void ba_rank_note(lq_buf *out, const struct ba_report *r, const struct ba_case *
     }
 }
 
+static size_t name_width(const struct ba_page *page)
+{
+    size_t room = page->width - (size_t)LQ_RANK_KEYS * KEY_WIDTH;
+
+    return room < WIDEST_NAME ? room : WIDEST_NAME;
+}
+
 static void print_candidate(struct ba_page *page, const struct ba_case *c, const lq_candidate *candidate)
 {
-    ba_put(page, page->width - (size_t)LQ_RANK_KEYS * KEY_WIDTH, "%c %s",
-           candidate == c->ranking.best ? '>' : ' ', ba_name_of(c, candidate->slot));
+    ba_put(page, name_width(page), "%c %s", candidate == c->ranking.best ? '>' : ' ',
+           ba_name_of(c, candidate->slot));
     for (lq_rank_key key = LQ_PRE_JOB_RANK; key < LQ_RANK_KEYS; key++) {
         if (candidate->keys[key] == -INFINITY)
             lq_buf_printf(&page->draft, "%*s", KEY_WIDTH, "undefined");
@@ -53,8 +60,8 @@ static void print_candidates(struct ba_page *page, const struct ba_case *c)
     const lq_ranking *ranking = &c->ranking;
     bool has_favourite = !ranking->overruled;
 
-    ba_put(page, page->width - (size_t)LQ_RANK_KEYS * KEY_WIDTH, "  %zu slot%s%s, best first",
-           ranking->candidates, ba_plural(ranking->candidates), ranking->when_empty ? " if empty" : "");
+    ba_put(page, name_width(page), "  %zu slot%s%s, best first", ranking->candidates,
+           ba_plural(ranking->candidates), ranking->when_empty ? " if empty" : "");
     for (lq_rank_key key = LQ_PRE_JOB_RANK; key < LQ_RANK_KEYS; key++)
         ba_put(page, 0, "%*s", KEY_WIDTH, key_names[key]);
     ba_end_line(page);

@@ -29,6 +29,8 @@ static void print_remarks(struct ba_report *r, const struct ba_case *c)
     if (a->parallel && a->fit_when_empty > 0 && a->verdict < LQ_GRID)
         ba_say(&r->page, 0,
                "This is for one node. A parallel job needs room for all at once, which is not checked.");
+    if (r->request->unqueued && a->verdict < LQ_GRID)
+        ba_say(&r->page, 0, "The schedd's transforms and submit requirements are not applied to this check.");
     if (c->whole_factory)
         ba_say(&r->page, 0, "The cluster makes its jobs late; the fix also reaches those to come.");
     ba_rank_note(&r->page.draft, r, c, false);

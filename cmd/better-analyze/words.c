@@ -299,10 +299,15 @@ static void say_hold(lq_buf *out, const struct ba_report *r, const lq_analysis *
         return;
     }
     lq_attr_string(lq_ad_find(a->job, "HoldReason"), &reason);
-    if (r->request->verbose || r->request->json)
+
+    size_t most = r->study->groups.count == 1 ? 4 * QUOTED : QUOTED;
+
+    /* The end usually names the file and the fault. */
+    if (r->request->verbose || r->request->json || reason.len <= most)
         lq_buf_str(out, reason);
     else
-        quote(out, reason.ptr);
+        lq_buf_printf(out, "%.*s ... %s", (int)(most / 4), reason.ptr,
+                      reason.ptr + reason.len - (most - most / 4));
 }
 
 void ba_reason(lq_buf *out, const struct ba_report *r, const struct ba_case *c)

@@ -8,11 +8,45 @@
     "ClockDay ClockMin KeyboardIdle ConsoleIdle LoadAvg TotalLoadAvg CondorLoadAvg TotalCondorLoadAvg "      \
     "CpuBusy CpuIsBusy CpuBusyTime State Activity MyCurrentTime StartLocalUniverse StartSchedulerUniverse"
 
-enum { CLASSES_BETWEEN_CHECKS = 4096 };
+enum { CLASSES_BETWEEN_CHECKS = 4096, LONGEST_SUM = 8 };
 
 static bool names(const lq_reads *reads, bool own, const lq_name *name)
 {
     return lq_names_has(own ? &reads->own : &reads->other, name) || lq_names_has(&reads->bare, name);
+}
+
+/* A startd can publish each slot's attributes in the others too, as slot1_State. */
+static bool is_changing(lq_str name)
+{
+    size_t number =
+        lq_str_has_caseprefix(name, LQ_STR("slot")) ? strspn(name.ptr + strlen("slot"), "0123456789_") : 0;
+
+    return lq_list_has(LQ_STR(CHANGING), lq_str_from(name, number > 0 ? strlen("slot") + number : 0));
+}
+
+/* How many times a sum counts the clock. NAN if it reads the clock in any other way. */
+static double clock_rate(lq_matcher *m, const lq_expr *expr, unsigned depth)
+{
+    expr = lq_expr_unwrap(expr);
+    if (!(lq_reads_of(&m->tracer, expr)->traits & LQ_READS_CLOCK))
+        return 0;
+    if (expr->count == 0)
+        return 1;
+    if ((expr->kind != LQ_EXPR_ADD && expr->kind != LQ_EXPR_SUBTRACT) || depth == LONGEST_SUM)
+        return NAN;
+    return clock_rate(m, expr->args[0], depth + 1) +
+           (expr->kind == LQ_EXPR_ADD ? 1 : -1) * clock_rate(m, expr->args[1], depth + 1);
+}
+
+/* As time() < Deadline is: once false, it stays so. */
+static bool is_deadline(lq_matcher *m, const lq_expr *expr)
+{
+    if (expr->kind < LQ_EXPR_LESS || expr->kind > LQ_EXPR_GREATER_EQUAL)
+        return false;
+
+    double rate = clock_rate(m, expr->args[0], 0) - clock_rate(m, expr->args[1], 0);
+
+    return expr->kind <= LQ_EXPR_LESS_EQUAL ? rate > 0 : rate < 0;
 }
 
 static void describe_by(lq_matcher *m, lq_term *term, const lq_names *list)
@@ -20,7 +54,7 @@ static void describe_by(lq_matcher *m, lq_term *term, const lq_names *list)
     for (size_t i = 0; i < list->count; i++) {
         lq_str name = lq_name_str(list->items[i]), tag;
 
-        term->changing |= lq_list_has(LQ_STR(CHANGING), name);
+        term->changing |= is_changing(name);
         if (!term->request && lq_request_tag(name, &tag) &&
             names(term->reads, !term->of_slot, list->items[i]) &&
             (names(term->reads, term->of_slot, lq_joined_name(&m->work, "", tag)) ||
@@ -51,7 +85,8 @@ static lq_term *intern(lq_matcher *m, const lq_expr *expr, bool of_slot)
     }
     made.text = lq_take_buf(lq_kept(m), &m->text);
     made.reads = lq_reads_of(&m->tracer, expr);
-    made.changing = made.reads->traits & (LQ_READS_CLOCK | LQ_READS_CHANCE);
+    made.changing = made.reads->traits & LQ_READS_CHANCE ||
+                    (made.reads->traits & LQ_READS_CLOCK && !is_deadline(m, expr));
     made.filters_devices = names(made.reads, !of_slot, m->names[LQ_A_REQUIRE_GPUS]) &&
                            names(made.reads, of_slot, m->names[LQ_A_AVAILABLE_GPUS]);
     describe_by(m, &made, &made.reads->own);

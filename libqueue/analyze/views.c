@@ -1,4 +1,6 @@
 /* Each slot as it is published, and as it would be with no job on it. */
+#include <ctype.h>
+
 #include "analyze/matcher.h"
 
 typedef struct {
@@ -76,6 +78,20 @@ static void free_resource(emptier *e, const lq_ad *slot, const resource *r)
         free_devices(e, slot, r);
 }
 
+static void forget_children(emptier *e, const lq_ad *slot)
+{
+    for (size_t i = 0; i < lq_ad_count(slot); i++) {
+        const lq_name *name = lq_ad_name_at(slot, i);
+
+        if (lq_is_word(lq_name_str(name), "NumDynamicSlots"))
+            change(e, name, LQ_STR("0"));
+        else if (tolower((unsigned char)name->text[0]) == 'c' &&
+                 lq_str_has_caseprefix(lq_name_str(name), LQ_STR("Child")) &&
+                 lq_attr_text(lq_ad_attr_at(slot, i)).ptr[0] == '{')
+            change(e, name, LQ_STR("{ }"));
+    }
+}
+
 static const lq_ad *emptied(emptier *e, const lq_ad *slot)
 {
     lq_matcher *m = e->m;
@@ -85,6 +101,7 @@ static const lq_ad *emptied(emptier *e, const lq_ad *slot)
         read_resources(e, lq_get(m, slot, LQ_A_RESOURCES));
         for (size_t i = 0; i < e->resources.count; i++)
             free_resource(e, slot, &e->resources.items[i]);
+        forget_children(e, slot);
     }
     /* Draining hides the slot's usual policy, so only its size is known. */
     if (lq_is_set(m, slot, LQ_A_DRAINING)) {

@@ -5,7 +5,8 @@
 slot() {
     printf '%s\n' 'MyType = "Machine"' "Name = \"slot1@$1\"" "Machine = \"$1\"" "MyAddress = \"<127.0.0.1:9?sock=$1>\"" \
         'State = "Unclaimed"' 'PartitionableSlot = true' 'SlotID = 1' 'Rank = 0.0' 'CurrentRank = 0.0' \
-        'Arch = "X86_64"' 'OpSys = "LINUX"' 'HasFileTransfer = true' 'MachineResources = "Cpus Memory Disk GPUs"' \
+        'Arch = "X86_64"' 'OpSys = "LINUX"' 'HasFileTransfer = true' 'CondorVersion = "Version: 24.0.10"' \
+         'MachineResources = "Cpus Memory Disk GPUs"' \
         "Cpus = $2" "TotalSlotCpus = $2" "Memory = $3" "TotalSlotMemory = $3" 'Disk = 104857600' \
         'TotalSlotDisk = 104857600.0' 'Start = true' 'Requirements = Start && WithinResourceLimits' \
         "WithinResourceLimits = MY.Cpus > 0 && TARGET.RequestCpus <= MY.Cpus && MY.Memory > 0 && \

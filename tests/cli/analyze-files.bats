@@ -461,6 +461,43 @@ END
     assert_json '.[0].suggestions[0] | [.argv, .changes]' '[null,["RequestMemory=65536"]]'
 }
 
+@test "jobs that are not queued are judged as their submitter's" {
+    printf '%s\n' 'executable = /bin/true' 'requirements = Arch != "" && OpSys != ""' queue >job.sub
+    slot a 4 8192 "Start = TARGET.Owner == \"$(id -un)\" && regexp(\"^$(id -un)@.\", TARGET.User)" >slots.ads
+    run -0 submit -check -slotads slots.ads job.sub
+    assert_line --partial 'The job can run now'
+}
+
+@test "-wide keeps the counts beside their conditions" {
+    job 1.0 '' '' >jobs.ads
+    analyze -wide
+    assert_equal "$(grep '.\{81\}' <<<"$output")" ''
+}
+
+@test "a policy about a machine's other jobs means waiting, and a deadline that has passed does not" {
+    job 1.0 '' '' >jobs.ads
+    for policy in 'NumDynamicSlots < 2' 'size(ChildRemoteUser) < 1' 'slot2_State == "Unclaimed"' \
+        'time() > Retires * 1e9'; do
+        slot a 4 8192 'NumDynamicSlots = 2' 'ChildRemoteUser = { "a","b" }' 'slot2_State = "Claimed"' 'Retires = 9' \
+            "Start = $policy" >slots.ads
+        says '1.0 must wait'
+    done
+    for policy in 'time() < Retires' 'Retires - CurrentTime > 60'; do
+        slot a 4 8192 'Retires = 9' "Start = $policy" >slots.ads
+        says '1.0 can never run'
+    done
+}
+
+@test "a long hold reason keeps its end" {
+    for proc in 0 1; do
+        job "1.$proc" '' '' 'JobStatus = 5' "HoldReason = \"$(seq -s ' ' 100) no such file$proc\""
+    done >jobs.ads
+    analyze -why
+    assert_line --regexp '^1.0 is held: 1 2 3 .* [.]{3} .* 100 no such file0'
+    analyze 1.1
+    assert_output --regexp ' 40[[:space:]]+41.*file1'
+}
+
 @test "what time can mend is no reason to say never" {
     job 1.0 '' '' >jobs.ads
     slot a 4 8192 'KeyboardIdle = 5' 'Start = KeyboardIdle > 900' >slots.ads
