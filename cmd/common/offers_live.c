@@ -39,8 +39,7 @@ static lq_ads ask(struct offers *offers, const lq_ad_kind *kind, lq_query query,
     lq_names names = { 0 };
     lq_ads ads = { 0 };
 
-    for (lq_str rest = lq_str_of(attributes), name; lq_str_next_item(&rest, " ", &name);)
-        lq_names_add(&names, name, &offers->ignored);
+    lq_names_add_list(&names, attributes, &offers->ignored);
     query.projection = *attributes ? &names : NULL;
     if (config && kind)
         lq_pool_ads(config, cli_pool(offers->cli, offers->pool), *kind, &query, offers->store, &ads,

@@ -123,8 +123,8 @@ static int read_jobs(fetching *f, const struct q_named *named)
                       lq_buf_cstr(&request->named));
     lq_constraint_require(&f->constraint, lq_buf_cstr(&request->constraint));
     if (lq_buf_check(&f->constraint, f->err) < 0 ||
-        (sifted && lq_reads_add_names(&request->output.needed,
-                                      "Owner User AccountingGroup DAGManJobId JobBatchId", f->err) < 0))
+        (sifted && lq_names_add_list(&request->output.needed.names,
+                                     "Owner User AccountingGroup DAGManJobId JobBatchId", f->err) < 0))
         return -1;
 
     lq_query query = query_of(f, named->known ? &named->ids : request->ids);

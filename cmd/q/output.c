@@ -59,7 +59,7 @@ static int add_attributes(struct q_output *output, struct cli *cli, const struct
 {
     if (!word->value[strspn(word->value, LIST_SEPARATORS)])
         return cli_usage_error(cli, err, "-attributes needs at least one name");
-    return lq_reads_add_names(&output->attributes, word->value, err);
+    return lq_names_add_list(&output->attributes.names, word->value, err);
 }
 
 static int set_long(struct q_output *output, struct cli *cli, const struct word *word, lq_error *err)

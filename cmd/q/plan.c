@@ -86,7 +86,7 @@ static int add_needs(struct q_request *request, lq_error *err)
 
     /* In a grouping, each name would split the groups. */
     for (size_t i = 0; i < LQ_COUNT(needs) && request->kind != LQ_LIST_GROUPS; i++)
-        if (needs[i].when && lq_reads_add_names(&request->output.needed, needs[i].names, err) < 0)
+        if (needs[i].when && lq_names_add_list(&request->output.needed.names, needs[i].names, err) < 0)
             return -1;
     return 0;
 }

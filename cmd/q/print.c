@@ -126,12 +126,12 @@ static int print_holds(struct q_request *request, struct cli *cli, lq_ads *jobs,
 /* The time is the schedd's, where it has told us. */
 static void print_title(lq_buf *out, struct q_listing *listing)
 {
-    int64_t now = listing->summary ? q_total(listing->summary, "ServerTime") : 0;
+    int64_t now = listing->summary ? lq_ad_int(listing->summary, "ServerTime") : 0;
     char text[64] = "";
     struct tm date;
 
     if (now == 0 && listing->ads.count > 0)
-        now = q_total(listing->ads.items[0], "ServerTime");
+        now = lq_ad_int(listing->ads.items[0], "ServerTime");
     if (localtime_r(&(time_t){ now != 0 ? now : time(NULL) }, &date))
         snprintf(text, sizeof text, "%02d/%02d/%02d %02d:%02d:%02d", date.tm_mon + 1, date.tm_mday,
                  date.tm_year % 100, date.tm_hour, date.tm_min, date.tm_sec);
@@ -144,8 +144,8 @@ static bool is_empty(const struct q_request *request, const struct q_listing *li
     const lq_ad *summary = listing->summary;
 
     return listing->ads.count == 0 &&
-           (!summary || (q_total(summary, "Jobs") == 0 && q_total(summary, "SchedulerJobs") == 0 &&
-                         (request->old_summary || q_total(summary, "AllusersJobs") == 0)));
+           (!summary || (lq_ad_int(summary, "Jobs") == 0 && lq_ad_int(summary, "SchedulerJobs") == 0 &&
+                         (request->old_summary || lq_ad_int(summary, "AllusersJobs") == 0)));
 }
 
 int q_print(struct q_request *request, struct cli *cli, struct q_listing *listing, lq_store *store,

@@ -14,13 +14,13 @@ static bool is_cheaper_to_pick(uint64_t count, uint64_t queue_size)
 
 static int add_cluster(struct q_named *named, const lq_ad *cluster, lq_error *err)
 {
-    int64_t size = q_total(cluster, "TotalSubmitProcs");
+    int64_t size = lq_ad_int(cluster, "TotalSubmitProcs");
     lq_job_id id;
 
     if (!lq_ad_job_id(cluster, &id))
         return 0;
     lq_attr_int(lq_ad_find(cluster, "JobMaterializeNextProcId"), &size);
-    named->present += q_total(cluster, "JobsPresent");
+    named->present += lq_ad_int(cluster, "JobsPresent");
     if (size > 0 && size <= INT32_MAX &&
         lq_ids_add(&named->likely, (lq_id_range){ id.cluster, 0, (int32_t)size - 1 }, err) < 0)
         return -1;
@@ -64,7 +64,7 @@ int q_find_named(struct q_request *request, lq_schedd *schedd, lq_store *store, 
                                    .limit = PICKED_AT_ONCE + 1 },
                                  LQ_LIST_CLUSTERS };
 
-    if (lq_reads_add_names(&wanted, "JobsPresent TotalSubmitProcs JobMaterializeNextProcId", err) == 0 &&
+    if (lq_names_add_list(&wanted.names, "JobsPresent TotalSubmitProcs JobMaterializeNextProcId", err) == 0 &&
         (*summary = lq_schedd_list(schedd, &listing, store, &clusters, err)))
         rc = clusters.count > PICKED_AT_ONCE ? 0 : add_named(named, &clusters, given, err);
     free(wanted.names.items);
@@ -138,7 +138,7 @@ static void replace_jobs(lq_ads *jobs, const lq_ads *full)
 
 static uint64_t queue_size(const struct q_listing *listing)
 {
-    return listing->summary ? (uint64_t)q_total(listing->summary, "AllusersJobs") : listing->ads.count;
+    return listing->summary ? (uint64_t)lq_ad_int(listing->summary, "AllusersJobs") : listing->ads.count;
 }
 
 /* A batch needs the status of every job, but the rest only from the first job of each cluster. */

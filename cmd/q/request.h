@@ -112,7 +112,6 @@ const lq_ad *q_count(const lq_ad *summary, const lq_ads *jobs, bool whole_queue,
                      lq_error *err);
 /* A brief summary, plus the totals of a query for all jobs, or all of the caller's. */
 const lq_ad *q_count_all(const lq_ad *summary, lq_store *store, lq_error *err);
-int64_t q_total(const lq_ad *summary, const char *name);
 int q_print_summary(struct q_request *request, const lq_ad *summary, lq_store *store, lq_error *err);
 
 #endif

@@ -107,8 +107,8 @@ static int ask_collector(targets *all, lq_error *err)
     const lq_query query = { .constraint = lq_buf_cstr(&constraint), .projection = &wanted.names };
 
     if (rc < 0 || lq_buf_check(&constraint, err) < 0 || lq_buf_check(&request->addresses, err) < 0 ||
-        lq_reads_add_names(&wanted, "Name Machine MyAddress ScheddIpAddr ScheddName CondorVersion", err) <
-            0 ||
+        lq_names_add_list(&wanted.names, "Name Machine MyAddress ScheddIpAddr ScheddName CondorVersion",
+                          err) < 0 ||
         lq_pool_ads(all->config, request->slots.pool, submitters ? LQ_SUBMITTER_ADS : LQ_SCHEDD_ADS, &query,
                     all->store, &found, err) < 0)
         rc = -1;

@@ -25,14 +25,6 @@ static const char *const universes[] = { "", "Scheduler" };
 
 typedef int64_t totals[LQ_COUNT(universes)][STATES];
 
-int64_t q_total(const lq_ad *summary, const char *name)
-{
-    int64_t value = 0;
-
-    lq_attr_int(lq_ad_find(summary, name), &value);
-    return value;
-}
-
 static const lq_ad *publish(const lq_ad *summary, const char *prefix, totals counts, lq_store *store,
                             lq_error *err)
 {
@@ -102,7 +94,7 @@ const lq_ad *q_count_all(const lq_ad *summary, lq_store *store, lq_error *err)
 
             snprintf(name, sizeof name, "%s%s%s", lq_ad_find(summary, "MyName") ? "My" : "Allusers",
                      universes[u], states[s].name);
-            counts[u][s] = q_total(summary, name);
+            counts[u][s] = lq_ad_int(summary, name);
         }
     return publish(summary, "", counts, store, err);
 }

@@ -164,7 +164,7 @@ static int choose_attributes(struct q_request *request, lq_error *err)
         return 0;
     if (lq_reads_merge(&output->attributes, &(lq_reads){ output->format.rows.reads.names }, err) < 0)
         return -1;
-    return lq_reads_add_names(&output->attributes, "ClusterId ProcId", err);
+    return lq_names_add_list(&output->attributes.names, "ClusterId ProcId", err);
 }
 
 static int fill_format(struct q_request *request, struct cli *cli, lq_config *config, lq_error *err)

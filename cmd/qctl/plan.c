@@ -13,14 +13,6 @@ enum { HELD_BY_USER = 1, HELD_FOR_SPOOLING = 16, MPI_UNIVERSE = 8, PARALLEL_UNIV
 #define ATTRIBUTES                                                                                           \
     "Owner User JobStatus JobStatusOnRelease HoldReasonCode JobUniverse WantParallelScheduling JobsPresent"
 
-static int64_t number(const lq_ad *ad, const char *name)
-{
-    int64_t value = 0;
-
-    lq_attr_int(lq_ad_find(ad, name), &value);
-    return value;
-}
-
 static lq_job_id id_of(const lq_ad *ad)
 {
     lq_job_id id = { 0 };
@@ -65,7 +57,7 @@ static int add_factories(struct qctl_plan *plan, const lq_ads *factories, bool c
 
         for (; at < jobs && id_of(plan->ads.items[at]).cluster <= id.cluster; at++)
             selected += id_of(plan->ads.items[at]).cluster == id.cluster;
-        if (constrained && selected < number(factories->items[i], "JobsPresent")) {
+        if (constrained && selected < lq_ad_int(factories->items[i], "JobsPresent")) {
             if (selected > 0 && lq_ids_add(&plan->spared, range_of(id), err) < 0)
                 return -1;
         } else if (!LQ_PUSH(&plan->ads, factories->items[i])) {
@@ -85,8 +77,8 @@ static int read_selection(struct qctl_plan *plan, struct selection *selection, l
     int rc = lq_buf_check(&constraint, err);
 
     query.constraint = constraint.len > 0 ? lq_buf_cstr(&constraint) : NULL;
-    for (lq_str rest = LQ_STR(ATTRIBUTES), name; rc == 0 && lq_str_next_item(&rest, " ", &name);)
-        rc = lq_names_add(&names, name, err);
+    if (rc == 0)
+        rc = lq_names_add_list(&names, ATTRIBUTES, err);
     if (rc == 0 && reaches_factories(&query))
         rc = lq_schedd_factories(schedd, &query, plan->store, &factories, err);
     if (rc == 0 && (rc = read_jobs(schedd, &query, plan->store, &plan->ads, err)) == 0)
@@ -99,8 +91,8 @@ static int read_selection(struct qctl_plan *plan, struct selection *selection, l
 
 static bool is_parallel(const lq_ad *job)
 {
-    int64_t universe = number(job, "JobUniverse");
-    bool wanted = number(job, "WantParallelScheduling") != 0;
+    int64_t universe = lq_ad_int(job, "JobUniverse");
+    bool wanted = lq_ad_int(job, "WantParallelScheduling") != 0;
 
     lq_attr_bool(lq_ad_find(job, "WantParallelScheduling"), &wanted);
     return universe == MPI_UNIVERSE || universe == PARALLEL_UNIVERSE || wanted;
@@ -140,7 +132,8 @@ static int check_parallel_jobs(struct qctl_plan *plan, lq_schedd *schedd, lq_err
 
 static lq_act_outcome outcome_by_state(lq_action action, const lq_ad *job)
 {
-    int64_t status = number(job, "JobStatus"), code = status == HELD ? number(job, "HoldReasonCode") : 0;
+    int64_t status = lq_ad_int(job, "JobStatus"),
+            code = status == HELD ? lq_ad_int(job, "HoldReasonCode") : 0;
 
     if (id_of(job).proc == LQ_CLUSTER_AD)
         return LQ_ACT_DONE;
@@ -154,7 +147,7 @@ static lq_act_outcome outcome_by_state(lq_action action, const lq_ad *job)
     case LQ_REMOVE:
         return status == REMOVED ? LQ_ACT_ALREADY : LQ_ACT_DONE;
     default:
-        return status == REMOVED || (status == HELD && number(job, "JobStatusOnRelease") == REMOVED)
+        return status == REMOVED || (status == HELD && lq_ad_int(job, "JobStatusOnRelease") == REMOVED)
                    ? LQ_ACT_DONE
                    : LQ_ACT_WRONG_STATE;
     }
@@ -166,7 +159,7 @@ static int foresee(struct qctl_plan *plan, lq_action action, const lq_ad *job, c
 {
     lq_job_id id = id_of(job);
     lq_act_outcome outcome = outcome_by_state(action, job);
-    int64_t status = number(job, "JobStatus");
+    int64_t status = lq_ad_int(job, "JobStatus");
     lq_str owner;
 
     if ((outcome == LQ_ACT_WRONG_STATE || (outcome == LQ_ACT_ALREADY && action == LQ_REMOVE)) &&

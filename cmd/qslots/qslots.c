@@ -213,7 +213,7 @@ static int choose_format(struct request *request, struct cli *cli, lq_config *co
     if (output->printer)
         lq_ad_printer_space(output->printer);
     output->needed.any = request->devices || (output->needed.any && !request->totals);
-    return lq_reads_add_names(&output->needed, "Arch OpSys State", err);
+    return lq_names_add_list(&output->needed.names, "Arch OpSys State", err);
 }
 
 static int fetch(struct request *request, struct cli *cli, const char *constraint, lq_ads *slots,

@@ -190,3 +190,11 @@ bool lq_ad_walk_next(const lq_ad *ad, lq_ad_walk *walk)
     }
     return false;
 }
+
+int64_t lq_ad_int(const lq_ad *ad, const char *name)
+{
+    int64_t value = 0;
+
+    lq_attr_int(lq_ad_find(ad, name), &value);
+    return value;
+}

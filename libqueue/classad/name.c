@@ -68,3 +68,11 @@ int lq_names_add(lq_names *names, lq_str name, lq_error *err)
         return lq_fail_memory(err);
     return 0;
 }
+
+int lq_names_add_list(lq_names *names, const char *list, lq_error *err)
+{
+    for (lq_str rest = lq_str_of(list), name; lq_str_next_item(&rest, ", \t\r\n", &name);)
+        if (lq_names_add(names, name, err) < 0)
+            return -1;
+    return 0;
+}

@@ -34,14 +34,6 @@ void lq_schedd_reschedule(lq_schedd *schedd)
         lq_stream_free(lq_peer_command(&schedd->peer, RESCHEDULE, true, &ignored));
 }
 
-static int64_t number(const lq_ad *ad, const char *name)
-{
-    int64_t value = 0;
-
-    lq_attr_int(lq_ad_find(ad, name), &value);
-    return value;
-}
-
 /* Read a query's reply. The ad that ends it, which is returned, has a number for its Owner. */
 static const lq_ad *read_reply(lq_stream *stream, const lq_listing *listing, lq_store *store, lq_ads *ads)
 {
@@ -50,7 +42,7 @@ static const lq_ad *read_reply(lq_stream *stream, const lq_listing *listing, lq_
     while ((ad = lq_receive_ad(stream, store)) && !lq_attr_int(lq_ad_find(ad, "Owner"), &(int64_t){ 0 }))
         if (ads && lq_query_takes(&listing->query, ad))
             lq_keep_ad(stream, ads, ad);
-    if (ad && number(ad, "ErrorCode") != 0)
+    if (ad && lq_ad_int(ad, "ErrorCode") != 0)
         lq_stream_fail(stream, LQ_E_DENIED, "it refused the query: %s", lq_reply_text(ad, "ErrorString").ptr);
     return ad;
 }
@@ -153,7 +145,7 @@ static int is_unlisted_superuser(lq_config *config, const lq_ad *reply, bool *an
     const char *superusers;
 
     *answer = false;
-    if (strchr(name.ptr, '@') || number(reply, "MyJobs") > 0 || number(reply, "MySchedulerJobs") > 0)
+    if (strchr(name.ptr, '@') || lq_ad_int(reply, "MyJobs") > 0 || lq_ad_int(reply, "MySchedulerJobs") > 0)
         return 0;
     if (lq_config_string(config, "QUEUE_SUPER_USERS", &superusers, err) < 0)
         return -1;
@@ -175,6 +167,6 @@ int lq_schedd_summary(lq_schedd *schedd, lq_queue_summary *summary, lq_error *er
     summary->listed_jobs = mine->len > 0 ? lq_buf_cstr(mine) : NULL;
     summary->my_jobs = edits_all ? NULL : summary->listed_jobs;
     summary->jobs =
-        (uint64_t)number(reply, "AllusersJobs") + (uint64_t)number(reply, "AllusersSchedulerJobs");
+        (uint64_t)lq_ad_int(reply, "AllusersJobs") + (uint64_t)lq_ad_int(reply, "AllusersSchedulerJobs");
     return lq_buf_check(mine, err);
 }

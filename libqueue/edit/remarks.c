@@ -19,14 +19,6 @@ static const struct {
     { LQ_REMARK_DISK, "RequestDisk", "DiskUsage_RAW" },
 };
 
-static int add_all(lq_names *inputs, const char *names, lq_error *err)
-{
-    for (lq_str rest = lq_str_of(names), name; lq_str_next_item(&rest, " ", &name);)
-        if (lq_names_add(inputs, name, err) < 0)
-            return -1;
-    return 0;
-}
-
 static bool is_about_slots(const lq_name *name)
 {
     lq_str text = lq_name_str(name);
@@ -38,27 +30,20 @@ static bool is_about_slots(const lq_name *name)
 int lq_remarks_inputs(const lq_edit *edit, const lq_target *target, const lq_names *changed, lq_names *inputs,
                       lq_error *err)
 {
-    int rc = add_all(inputs, edit->releases ? "JobStatus" : "", err);
+    int rc = lq_names_add_list(inputs, edit->releases ? "JobStatus" : "", err);
 
     for (size_t i = 0; rc == 0 && i < changed->count; i++) {
-        rc = is_about_slots(changed->items[i]) ? add_all(inputs, "JobStatus DAGManJobId JobSubmitFile", err)
-                                               : 0;
+        rc = is_about_slots(changed->items[i])
+                 ? lq_names_add_list(inputs, "JobStatus DAGManJobId JobSubmitFile", err)
+                 : 0;
         for (size_t k = 0; rc == 0 && k < LQ_COUNT(usages); k++)
             if (lq_is_word(lq_name_str(changed->items[i]), usages[k].request))
-                rc = add_all(inputs, usages[k].usage, err);
+                rc = lq_names_add_list(inputs, usages[k].usage, err);
     }
     /* Each name costs the schedd a little for every job, and an owner's edit takes in whole clusters. */
     if (rc < 0 || (!target->ids && !target->constraint))
         return rc;
-    return add_all(inputs, "DAGManJobId " LQ_FACTORY_MARK " JobMaterializePaused", err);
-}
-
-static int64_t number(const lq_ad *ad, const char *name)
-{
-    int64_t value = 0;
-
-    lq_attr_int(lq_ad_find(ad, name), &value);
-    return value;
+    return lq_names_add_list(inputs, "DAGManJobId " LQ_FACTORY_MARK " JobMaterializePaused", err);
 }
 
 static int note_usage(const lq_entry *entry, const lq_change *change, lq_remarks *remarks, lq_error *err)
@@ -96,7 +81,7 @@ static int note_job(const lq_plan *plan, const lq_entry *entry, bool first, lq_r
                     lq_error *err)
 {
     const lq_group *group = entry->group;
-    int64_t status = number(entry->ad, "JobStatus");
+    int64_t status = lq_ad_int(entry->ad, "JobStatus");
     bool moves = false;
 
     for (const lq_change *change = group->changes.items; change < group->changes.items + group->changes.count;
@@ -110,7 +95,7 @@ static int note_job(const lq_plan *plan, const lq_entry *entry, bool first, lq_r
         return -1;
     if (status == HELD && !group->at_cap && lq_ids_add_one(&remarks->ids[LQ_REMARK_HELD], entry->id, err) < 0)
         return -1;
-    if (first && lq_is_factory(entry->ad) && number(entry->ad, "JobMaterializePaused") != NO_MORE_ITEMS) {
+    if (first && lq_is_factory(entry->ad) && lq_ad_int(entry->ad, "JobMaterializePaused") != NO_MORE_ITEMS) {
         const lq_entry *cluster = lq_plan_find(plan, (lq_job_id){ entry->id.cluster, LQ_CLUSTER_AD });
 
         if ((!cluster || !cluster->group) &&

@@ -33,7 +33,7 @@ int lq_columns_add(lq_columns *columns, lq_column looks, lq_str expression, lq_e
     const char *more = looks.renderer && looks.renderer->reads ? looks.renderer->reads : "";
 
     if (lq_reads_add(&column->inputs, looks.expr, err) < 0 ||
-        lq_reads_add_names(&column->inputs, more, err) < 0)
+        lq_names_add_list(&column->inputs.names, more, err) < 0)
         return -1;
     if (!(column->seen = lq_arena_alloc(arena, (column->inputs.names.count + 1) * sizeof *column->seen)))
         return lq_fail_memory(err);

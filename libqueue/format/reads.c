@@ -39,14 +39,6 @@ int lq_reads_add(lq_reads *reads, const lq_expr *expr, lq_error *err)
     return 0;
 }
 
-int lq_reads_add_names(lq_reads *reads, const char *names, lq_error *err)
-{
-    for (lq_str rest = lq_str_of(names), name; lq_str_next_item(&rest, ", \t\r\n", &name);)
-        if (lq_names_add(&reads->names, name, err) < 0)
-            return -1;
-    return 0;
-}
-
 int lq_reads_merge(lq_reads *reads, const lq_reads *more, lq_error *err)
 {
     reads->any |= more->any;

@@ -115,16 +115,6 @@ static int target_of(lq_str word, target *t, lq_error *err)
     return t->attr ? 0 : lq_fail_memory(err);
 }
 
-static int add_names(lq_names *names, const char *list, lq_error *err)
-{
-    lq_str rest = lq_str_of(list), name;
-
-    while (lq_str_next_item(&rest, " ", &name))
-        if (lq_names_add(names, name, err) < 0)
-            return -1;
-    return 0;
-}
-
 int lq_settings_inputs(const lq_settings *settings, lq_names *reads, lq_names *writes, lq_error *err)
 {
     target t;
@@ -135,12 +125,12 @@ int lq_settings_inputs(const lq_settings *settings, lq_names *reads, lq_names *w
 
         bool is_path = t.form == LQ_FORM_PATH || t.form == LQ_FORM_INPUT || t.form == LQ_FORM_LOG;
 
-        if (add_names(reads,
-                      t.group   ? t.group->reads
-                      : is_path ? "Iwd"
-                                : "",
-                      err) < 0 ||
-            add_names(writes, t.group ? t.group->writes : t.attr->text, err) < 0)
+        if (lq_names_add_list(reads,
+                              t.group   ? t.group->reads
+                              : is_path ? "Iwd"
+                                        : "",
+                              err) < 0 ||
+            lq_names_add_list(writes, t.group ? t.group->writes : t.attr->text, err) < 0)
             return -1;
     }
     return 0;

@@ -79,6 +79,9 @@ bool lq_attr_int(const lq_attr *attr, int64_t *value);
 bool lq_attr_bool(const lq_attr *attr, bool *value);
 bool lq_attr_string(const lq_attr *attr, lq_str *value);
 
+/* 0 unless the ad has an integer of that name. */
+int64_t lq_ad_int(const lq_ad *ad, const char *name);
+
 /* Growing arrays for LQ_PUSH. Each starts as { 0 }; free(items) releases it. */
 typedef struct {
     const lq_ad **items;
@@ -98,5 +101,7 @@ typedef struct {
 bool lq_names_has(const lq_names *names, const lq_name *name);
 /* Append unless it is there in some spelling. */
 int lq_names_add(lq_names *names, lq_str name, lq_error *err);
+/* The same for each name of a list that is split by commas or white space. */
+int lq_names_add_list(lq_names *names, const char *list, lq_error *err);
 
 #endif

@@ -18,8 +18,6 @@ typedef struct {
 } lq_reads;
 
 int lq_reads_add(lq_reads *reads, const lq_expr *expr, lq_error *err);
-/* Names split by commas or white space. */
-int lq_reads_add_names(lq_reads *reads, const char *names, lq_error *err);
 int lq_reads_merge(lq_reads *reads, const lq_reads *more, lq_error *err);
 
 /* An attribute's value, which may be a formula's. Booleans and reals count as numbers. */
