@@ -13,12 +13,15 @@ void ba_rank_note(lq_buf *out, const struct ba_report *r, const struct ba_case *
     const lq_candidate *best = ranking->best, *favourite = &ranking->favourite;
     bool ignored =
         ranking->count > 0 && r->study->negotiation.ignores_job_ranks && lq_has_rank(c->analysis.job);
+    bool is_string = lq_attr_string(lq_ad_find(c->analysis.job, "Rank"), &(lq_str){ 0 });
 
-    if (!ranking->slip.name && !ignored && !ranking->overruled)
+    if (!ranking->slip.name && !ignored && !ranking->overruled && !is_string)
         return;
     lq_buf_printf(out, "Rank = %.100s %s: ", lq_attr_text(lq_ad_find(c->analysis.job, "Rank")).ptr,
-                  ranking->slip.name ? "does not work" : "gets no say");
-    if (ranking->slip.name) {
+                  ranking->slip.name || is_string ? "does not work" : "gets no say");
+    if (is_string) {
+        lq_buf_text(out, "it is a string; leave out the quotes.");
+    } else if (ranking->slip.name) {
         ba_slip(out, &ranking->slip);
         lq_buf_text(out, ranking->slip.meant && !ranking->slip.device_property ? "" : ".");
     } else if (ignored || brief) {

@@ -99,7 +99,7 @@ int analyze_unmatchable(struct cli *cli, const struct slot_source *source, const
         lq_analysis a;
 
         rc = ba_glance(&s, i, &a);
-        for (size_t k = 0; rc == 0 && a.outlook == LQ_NEVER && k < group->count; k++)
+        for (size_t k = 0; rc == 0 && a.outlook < LQ_GRID && a.fit_when_empty == 0 && k < group->count; k++)
             rc = lq_ids_add(ids, group->items[k], err);
     }
     ba_study_free(&s);

@@ -15,7 +15,8 @@ static void print_headline(struct ba_report *r, const struct ba_case *c)
 
 static void print_outlook(struct ba_report *r, const struct ba_case *c, size_t indent)
 {
-    lq_buf_printf(&r->page.draft, "If released as it is, it %s: ", ba_verdicts[c->analysis.outlook].of_one);
+    lq_buf_printf(&r->page.draft, "If released as it is, it %s%s: ", ba_verdicts[c->analysis.outlook].of_one,
+                  r->request->slots.constraint.len > 0 ? " on the selected slots" : "");
     ba_outlook(&r->page.draft, r, c);
     ba_paragraph(&r->page, indent, BA_PLAIN);
 }
@@ -48,12 +49,21 @@ static void print_remarks(struct ba_report *r, const struct ba_case *c)
         ba_say(&r->page, 0, "Note that %s, so its settings are assumed.", r->study->assumed);
 }
 
-static bool policy_blocks(const lq_analysis *a)
+/* For a job that no slot takes and no fix was found for. */
+static const char *last_resort(const lq_analysis *a)
 {
-    for (size_t i = 0; i < a->criteria.count; i++)
-        if (a->criteria.items[i].blocks && a->criteria.items[i].source && !a->criteria.items[i].is_limit)
-            return true;
-    return false;
+    for (size_t i = 0; i < a->criteria.count; i++) {
+        const lq_criterion *criterion = &a->criteria.items[i];
+
+        if (criterion->cause == LQ_REQUEST_NOT_NUMBER)
+            return "Set that request to the number that the job needs.";
+        if (criterion->blocks && criterion->source && !criterion->is_limit)
+            return "The marked conditions are your site's policy. Give the job what one of them asks for, or "
+                   "ask the "
+                   "pool's administrator.";
+    }
+    return "No change to its requests or to your own clauses was found to help. Ask the pool's "
+           "administrator.";
 }
 
 static void print_remedy(struct ba_report *r, const struct ba_case *c, size_t fixes)
@@ -65,11 +75,8 @@ static void print_remedy(struct ba_report *r, const struct ba_case *c, size_t fi
         return;
     if (a->outgrew)
         ba_say(&r->page, 0, "No slot that suits it has more to give.");
-    else if (a->obstacle == LQ_EXCLUDED && a->verdict < LQ_GRID && policy_blocks(a))
-        ba_say(&r->page, 0, "The job must meet a slot's marked conditions, which are your site's policy.");
     else if (a->obstacle == LQ_EXCLUDED && a->verdict < LQ_GRID)
-        ba_say(&r->page, 0,
-               "No change to its requests or to your own clauses would help. Ask the pool's administrator.");
+        ba_say(&r->page, 0, "%s", last_resort(a));
     else if (a->verdict == LQ_HELD && a->outlook != LQ_NEVER)
         ba_print_release(r, c);
 }

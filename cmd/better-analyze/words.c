@@ -129,7 +129,9 @@ void ba_cause(lq_buf *out, const struct ba_case *c, const lq_criterion *criterio
     } else if (criterion->origin == LQ_OF_SLOT) {
         lq_buf_printf(out, "the %s refuse it by their own %s", which, criterion->source);
     } else {
-        lq_buf_text(out, criterion->cause == LQ_IS_FALSE ? "no slot meets " : "");
+        if (criterion->cause == LQ_IS_FALSE)
+            lq_buf_text(out, c->on_schedd ? "the access point, where it would run, does not meet "
+                                          : "no slot meets ");
         quote(out, criterion->text);
         lq_buf_text(out, criterion->cause == LQ_IS_ERROR ? " gives an error; check the types of its values"
                          : criterion->cause == LQ_IS_UNDEFINED ? " is undefined for every slot"
@@ -323,8 +325,9 @@ void ba_verdict(lq_buf *out, const struct ba_report *r, const struct ba_case *c,
     const struct ba_verdict_words *words = &ba_verdicts[c->analysis.verdict];
 
     lq_buf_text(out, jobs == 1 ? words->of_one : words->of_many);
-    if (c->analysis.verdict == LQ_NEVER && r->request->slots.constraint.len > 0)
-        lq_buf_text(out, " on these slots");
+    if ((c->analysis.verdict == LQ_NEVER || c->analysis.verdict == LQ_MUST_WAIT) &&
+        r->request->slots.constraint.len > 0)
+        lq_buf_text(out, " on the selected slots");
     if (c->analysis.verdict < LQ_RUNNING)
         lq_buf_text(out, ": ");
     ba_reason(out, r, c);

@@ -153,7 +153,8 @@ static lq_cause request_cause(lq_matcher *m, const lq_analysis *a, lq_criterion 
     lq_value asked = lq_attr_value(m, lq_ad_get(a->job, request), a->job, lq_slot_view(m, 0, LQ_EMPTY));
 
     if (asked.type == LQ_UNDEFINED)
-        return LQ_REQUEST_MISSING;
+        return lq_formula_of(&m->tracer, lq_ad_get(a->job, request)) ? LQ_REQUEST_NOT_NUMBER
+                                                                     : LQ_REQUEST_MISSING;
     criterion->asked = lq_number_of(&asked);
     /* A custom request may be a pattern. */
     if (isnan(criterion->asked))
@@ -275,7 +276,8 @@ static const char *only_in(const lq_analysis *a, const lq_analysis *other)
 static bool lacks_basic_request(const lq_analysis *a)
 {
     for (size_t i = 0; i < a->criteria.count; i++)
-        if (a->criteria.items[i].cause == LQ_REQUEST_MISSING &&
+        if ((a->criteria.items[i].cause == LQ_REQUEST_MISSING ||
+             a->criteria.items[i].cause == LQ_REQUEST_NOT_NUMBER) &&
             lq_request_is_basic(lq_request_resource(a->criteria.items[i].request)))
             return true;
     return false;

@@ -1,7 +1,7 @@
 /* The smallest edits that would let a job run. */
 #include "analyze/matcher.h"
 
-enum { MOST_FIXES = 4, MOST_CHOICES = 200, MOST_KNOBS = 16, MOST_CLAUSES = 10 };
+enum { MOST_FIXES = 4, MOST_CHOICES = 200, MOST_KNOBS = 16, MOST_CLAUSES = 10, MOST_NUMBERS = 16 };
 
 /* A job that outgrew a request is given this much more than it had or used, in steps of so many units. */
 #define HEADROOM 1.5
@@ -107,16 +107,18 @@ static void find_knobs(search *s)
         }
 }
 
-/* What a request that is no number was meant to be: the number that it spells, or submit's default. */
+/* For a request that is no number: the number that it spells, submit's default if it is absent, or NAN. */
 static double meant_amount(lq_matcher *m, const lq_ad *job, const lq_name *request)
 {
     static const double defaults[] = {
         [LQ_DISK] = 1 << 20, [LQ_MEMORY] = 128, [LQ_CPUS] = 1, [LQ_OTHER_RESOURCE] = 0
     };
-    lq_str text;
+    lq_str text = { 0 };
 
     if (lq_attr_string(lq_ad_get(job, request), &text))
         lq_request_number(lq_name_str(request), text, &m->text);
+    if (m->text.len == 0 && (text.ptr || lq_formula_of(&m->tracer, lq_ad_get(job, request))))
+        return lq_request_is_basic(lq_request_resource(request)) ? NAN : 0;
     if (m->text.len == 0)
         return defaults[lq_resource_of(lq_request_resource(request))];
 
@@ -134,7 +136,11 @@ static double lower_request(search *s, lq_fix *fix, const lq_name *request, lq_w
     double wanted = isnan(asked) ? meant_amount(m, s->job, request) : asked;
     double amount = fmin(wanted, isnan(largest) ? 0 : floor(largest));
 
-    fix->shrinks |= amount < wanted;
+    if (isnan(wanted))
+        return NAN;
+    /* A default is a guess, and a low one. */
+    fix->shrinks |=
+        amount < wanted || (isnan(asked) && !lq_attr_string(lq_ad_get(s->job, request), &(lq_str){ 0 }));
     lq_add_step(m, fix, LQ_STEP_SET, request->text, lq_amount_text(m, amount));
     return amount;
 }
@@ -151,24 +157,66 @@ static void keep_large_enough(search *s, const lq_name *request, double amount, 
     lq_set_keep(m, slots, amount > 0 ? large : m->all);
 }
 
+static lq_fix *with_last_amount(search *s, lq_fix *fix, double amount)
+{
+    if (fix->steps.items)
+        fix->steps.items[fix->steps.count - 1].text = lq_amount_text(s->m, amount);
+    return fix;
+}
+
 /* A slot's policy may allow less than the slot has, so look for the largest amount that works. */
 static void bisect_last_step(search *s, lq_fix *fix, double fails)
 {
-    const char **text = &fix->steps.items[fix->steps.count - 1].text;
     double works = 1;
 
-    *text = "1";
-    if (!lq_try_fix(s->m, fix, s->job))
+    if (!lq_try_fix(s->m, with_last_amount(s, fix, works), s->job))
         return;
     while (fails - works > 1) {
         double middle = floor((works + fails) / 2);
 
-        *text = lq_amount_text(s->m, middle);
-        *(lq_try_fix(s->m, fix, s->job) ? &works : &fails) = middle;
+        *(lq_try_fix(s->m, with_last_amount(s, fix, middle), s->job) ? &works : &fails) = middle;
     }
-    *text = lq_amount_text(s->m, works);
     fix->shrinks = true;
-    offer(s, fix);
+    offer(s, with_last_amount(s, fix, works));
+}
+
+typedef struct {
+    lq_fix *fix;
+    double asked, best;
+    size_t budget;
+} amount_search;
+
+static void try_numbers_in(search *s, amount_search *at, const lq_expr *expr)
+{
+    for (; expr->count > 0; expr = expr->args[0])
+        for (uint32_t i = 1; i < expr->count; i++)
+            try_numbers_in(s, at, expr->args[i]);
+    /* The second is for a bound that is strict. */
+    for (int more = 0; expr->kind == LQ_EXPR_LITERAL && more <= 1 && at->budget > 0; more++) {
+        double amount = floor(lq_number_of(&expr->literal)) + more;
+
+        if (!(amount > 0) || fabs(amount - at->asked) >= fabs(at->best - at->asked))
+            continue;
+        at->budget--;
+        at->best = lq_try_fix(s->m, with_last_amount(s, at->fix, amount), s->job) ? amount : at->best;
+    }
+}
+
+/* A policy may also want more, or just so much. The numbers that it names are the ones to try. */
+static void follow_policy(search *s, lq_fix *fix, const knob *k)
+{
+    amount_search at = { fix, lq_number_in(s->m, s->job, k->request), INFINITY, MOST_NUMBERS };
+
+    for (size_t i = 0; i < s->base.criteria.count && at.asked > 0; i++) {
+        const lq_criterion *criterion = &s->base.criteria.items[i];
+
+        if (criterion->origin == LQ_OF_SLOT && lifts(k, criterion))
+            try_numbers_in(s, &at, criterion->term->expr);
+    }
+    if (isinf(at.best))
+        return;
+    fix->shrinks |= at.best < at.asked;
+    offer(s, with_last_amount(s, fix, at.best));
 }
 
 static lq_word64 *slots_with(search *s, const size_t *chosen, size_t size)
@@ -200,12 +248,16 @@ static void try_knobs(search *s, const size_t *chosen, size_t size)
             lq_relax_devices(s->m, &fix, s->job, slots);
         else
             amount = lower_request(s, &fix, k->request, slots);
+        if (isnan(amount))
+            return;
         if (k->kind == REQUEST && i + 1 < size)
             keep_large_enough(s, k->request, amount, slots);
     }
     offer(s, &fix);
     if (s->fixes->count == before && amount > 1 && amount < LQ_LARGEST_EXACT)
         bisect_last_step(s, &fix, amount);
+    if (s->fixes->count == before && amount > 0)
+        follow_policy(s, &fix, &s->knobs[chosen[size - 1]]);
 }
 
 static void turn_knobs(search *s)
@@ -240,6 +292,8 @@ static void mend_slip(search *s, const lq_criterion *criterion)
     const lq_slip *slip = &criterion->slip;
     lq_fix fix = new_fix(s);
 
+    if (!slip->meant)
+        return;
     if (criterion->cause == LQ_RESOURCE_ABSENT) {
         lq_add_step(m, &fix, LQ_STEP_SET, slip->meant, lq_amount_text(m, criterion->asked));
         lq_add_step(m, &fix, LQ_STEP_SET, slip->name->text, "0");
@@ -253,6 +307,36 @@ static void mend_slip(search *s, const lq_criterion *criterion)
         lq_add_step(m, &fix, LQ_STEP_SET, "RequireGPUs",
                     added_to_filter(m, s->job, lq_renamed(m, criterion->text, slip)));
     }
+    offer(s, &fix);
+}
+
+static const char *in_quotes(lq_matcher *m, const lq_name *word)
+{
+    lq_expr_print_string(&m->text, lq_name_str(word));
+    return lq_take_buf(&m->work, &m->text);
+}
+
+/* A word that names nothing, in a clause or as the value of an attribute, may be a string without quotes. */
+static void quote_words(search *s, const lq_criterion *criterion)
+{
+    lq_matcher *m = s->m;
+    lq_fix fix = new_fix(s);
+
+    if (criterion->cause == LQ_UNKNOWN_NAME && is_users(criterion)) {
+        const lq_slip quoted = { criterion->slip.name, in_quotes(m, criterion->slip.name) };
+
+        drop_clause(m, &fix, criterion);
+        lq_add_step(m, &fix, LQ_STEP_REQUIRE, NULL, lq_renamed(m, criterion->text, &quoted));
+    }
+    for (size_t list = 0; list < 2 && !criterion->request; list++)
+        for (size_t i = 0; i < named_of_job(criterion, list)->count; i++) {
+            const lq_name *name = named_of_job(criterion, list)->items[i];
+            const lq_expr *value = lq_formula_of(&m->tracer, lq_ad_get(s->job, name));
+
+            if (value && value->kind == LQ_EXPR_REF && value->count == 0 && !lq_ad_get(s->job, value->name) &&
+                !lq_some_slot_has(m, value->name))
+                lq_add_step(m, &fix, LQ_STEP_SET, name->text, in_quotes(m, value->name));
+        }
     offer(s, &fix);
 }
 
@@ -296,8 +380,10 @@ LQ_GUARDED static void find_fixes(lq_matcher *m, const lq_analysis *a, lq_fixes 
         offer_repair(&s);
     } else if (a->verdict < LQ_GRID) {
         for (size_t i = 0; i < a->criteria.count; i++)
-            if (a->criteria.items[i].blocks && a->criteria.items[i].slip.meant)
+            if (a->criteria.items[i].blocks) {
+                quote_words(&s, &a->criteria.items[i]);
                 mend_slip(&s, &a->criteria.items[i]);
+            }
         turn_knobs(&s);
     }
     for (size_t i = 0; i < fixes->count; i++)

@@ -154,6 +154,8 @@ lq_conditions lq_split_at_and(lq_matcher *m, const lq_expr *expr);
 bool lq_next_choice(size_t *chosen, size_t size, size_t count);
 
 /* views.c */
+/* Whether it is one of the attributes in which a partitionable slot sums up its dynamic ones. */
+bool lq_is_about_children(lq_str name);
 void lq_make_views(lq_matcher *m, const lq_ads *slots);
 
 /* policy.c */

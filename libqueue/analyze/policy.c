@@ -115,12 +115,43 @@ static void open_clause(lq_matcher *m, const lq_expr *expr, opening at)
     }
 }
 
+static void list_parents_names(lq_matcher *m, const lq_names *names)
+{
+    for (size_t i = 0; i < names->count; i++)
+        if (lq_is_about_children(lq_name_str(names->items[i])) &&
+            lq_name_is_plain(lq_name_str(names->items[i])))
+            lq_buf_printf(&m->text, "%s = undefined; ", names->items[i]->text);
+}
+
+/* The startd tests its policy again on the slot that it carves out, which knows nothing of children. */
+static void add_test_of_carved_slot(lq_matcher *m, lq_slot_clause clause)
+{
+    list_parents_names(m, &clause.term->reads->own);
+    list_parents_names(m, &clause.term->reads->bare);
+    if (m->text.len == 0)
+        return;
+
+    const char *lacking = lq_take_buf(&m->work, &m->text), *text = clause.term->text;
+
+    lq_buf_text(&m->text, "MY.PartitionableSlot =!= true || countMatches((");
+    lq_expr_print(&m->text, clause.term->expr, LQ_SYNTAX_NEW);
+    clause.term = lq_term_from(
+        m, true,
+        "), { [ %sPartitionableSlot = undefined; DynamicSlot = true; SlotType = \"Dynamic\" ] }) > 0",
+        lacking);
+    lq_buf_printf(&m->text, "on the dynamic slot too, %s", text);
+    clause.term->text = lq_take_buf(lq_kept(m), &m->text);
+    LQ_APPEND(lq_kept(m), &m->clauses, clause);
+}
+
 void lq_open_policies(lq_matcher *m)
 {
     size_t budget = MAX_CLAUSES;
 
     open_clause(m, lq_term_from(m, true, "MY.Requirements")->expr,
                 (opening){ "Requirements", m->real, 0, &budget });
+    for (size_t i = 0, count = m->clauses.count; i < count; i++)
+        add_test_of_carved_slot(m, m->clauses.items[i]);
     for (size_t i = 0; i < m->clauses.count; i++) {
         lq_slot_clause *clause = &m->clauses.items[i];
 

@@ -78,18 +78,18 @@ static void free_resource(emptier *e, const lq_ad *slot, const resource *r)
         free_devices(e, slot, r);
 }
 
+bool lq_is_about_children(lq_str name)
+{
+    return (tolower((unsigned char)name.ptr[0]) == 'c' && lq_str_has_caseprefix(name, LQ_STR("Child"))) ||
+           lq_is_word(name, "NumDynamicSlots");
+}
+
 static void forget_children(emptier *e, const lq_ad *slot)
 {
-    for (size_t i = 0; i < lq_ad_count(slot); i++) {
-        const lq_name *name = lq_ad_name_at(slot, i);
-
-        if (lq_is_word(lq_name_str(name), "NumDynamicSlots"))
-            change(e, name, LQ_STR("0"));
-        else if (tolower((unsigned char)name->text[0]) == 'c' &&
-                 lq_str_has_caseprefix(lq_name_str(name), LQ_STR("Child")) &&
-                 lq_attr_text(lq_ad_attr_at(slot, i)).ptr[0] == '{')
-            change(e, name, LQ_STR("{ }"));
-    }
+    for (size_t i = 0; i < lq_ad_count(slot); i++)
+        if (lq_is_about_children(lq_name_str(lq_ad_name_at(slot, i))))
+            change(e, lq_ad_name_at(slot, i),
+                   lq_attr_text(lq_ad_attr_at(slot, i)).ptr[0] == '{' ? LQ_STR("{ }") : LQ_STR("0"));
 }
 
 static const lq_ad *emptied(emptier *e, const lq_ad *slot)

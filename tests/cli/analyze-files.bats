@@ -476,14 +476,15 @@ END
 
 @test "a policy about a machine's other jobs means waiting, and a deadline that has passed does not" {
     job 1.0 '' '' >jobs.ads
-    for policy in 'NumDynamicSlots < 2' 'size(ChildRemoteUser) < 1' 'slot2_State == "Unclaimed"' \
-        'time() > Retires * 1e9'; do
+    for policy in 'DynamicSlot =?= true || NumDynamicSlots < 2' 'size(ChildRemoteUser ?: {}) < 1' \
+        'slot2_State == "Unclaimed"' 'time() > Retires * 1e9'; do
         slot a 4 8192 'NumDynamicSlots = 2' 'ChildRemoteUser = { "a","b" }' 'slot2_State = "Claimed"' 'Retires = 9' \
             "Start = $policy" >slots.ads
         says '1.0 must wait'
     done
-    for policy in 'time() < Retires' 'Retires - CurrentTime > 60'; do
-        slot a 4 8192 'Retires = 9' "Start = $policy" >slots.ads
+    # The last is undefined on the dynamic slot, so every claim fails.
+    for policy in 'time() < Retires' 'Retires - CurrentTime > 60' 'NumDynamicSlots < 2'; do
+        slot a 4 8192 'NumDynamicSlots = 0' 'Retires = 9' "Start = $policy" >slots.ads
         says '1.0 can never run'
     done
 }
@@ -496,6 +497,35 @@ END
     assert_line --regexp '^1.0 is held: 1 2 3 .* [.]{3} .* 100 no such file0'
     analyze 1.1
     assert_output --regexp ' 40[[:space:]]+41.*file1'
+}
+
+@test "a request is raised for a policy that wants more" {
+    job 1.0 '' '' >jobs.ads
+    slot a 4 8192 'Start = TARGET.RequestMemory > 3000' >slots.ads
+    suggests 'qedit 1.0 RequestMemory=3001'
+    slot a 4 8192 'Start = TARGET.RequestCpus == 2' >slots.ads
+    suggests 'qedit 1.0 RequestCpus=2'
+}
+
+@test "a word is quoted where that helps, and never replaced by a guess" {
+    job 1.0 'Site == north' '' >jobs.ads
+    suggests 'qedit 1.0 -unrequire Site == north -require Site == "north"' 'qedit 1.0 -unrequire Site == north'
+    job 1.0 '' '' 'RequestMemory = GB' >jobs.ads
+    says '1.0 can never run: RequestMemory is not a number but GB'
+    assert_line 'Set that request to the number that the job needs.'
+    job 1.0 '' 'TARGET.cores >= Requestcores' 'Requestcores = 4' >jobs.ads
+    analyze
+    assert_line '  qedit 1.0 RequestCpus=4 Requestcores=0'
+    job 1.0 '' '' 'Project = cms' 'Rank = "Memory"' >jobs.ads
+    slot a 4 8192 'Start = TARGET.Project == "cms"' >slots.ads
+    suggests 'qedit 1.0 Project="cms"'
+    assert_json '.[0].rank_warning | test("leave out the quotes")' true
+}
+
+@test "a verdict on some slots says so" {
+    job 1.0 HasCvmfs '' >jobs.ads
+    analyze -machine small
+    assert_line --index 0 --partial '1.0 can never run on the selected slots:'
 }
 
 @test "what time can mend is no reason to say never" {

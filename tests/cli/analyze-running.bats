@@ -8,6 +8,7 @@ startds=(cpu1 cpu2 gpu fixed)
 
 setup_file() {
     start_pool -d 'collector schedd negotiator' 'CLAIM_WORKLIFE = 0' 'UPDATE_INTERVAL = 1' 'LIC_LIMIT = 1' \
+        'MAX_NEGOTIATOR_LOG = 0' \
         'NEGOTIATOR_SLOT_CONSTRAINT = Colour =!= "hidden"' 'APPEND_REQUIREMENTS = Kind =!= "reserved"' \
         'NUM_CPUS = 8' 'MEMORY = 16000' 'STARTD_ATTRS = Kind Colour' 'Kind = "whole"'
     cat >"$POOL/gpus" <<'END'
@@ -171,8 +172,9 @@ lands_as_ranked() {
     assert_line --index 0 "$greedy.0 can never run: it needs 2 of the concurrency limit lic, which is 1"
     run -0 as_user1 q -why
     assert_equal "${#lines[@]}" 3
+    large=$(sleeper 'request_cpus = 99' queue)
     run -0 as_user1 q -unmatchable -af ClusterId
-    assert_output "$greedy"
+    assert_output "$large"
     as_user1 condor_rm "$first"
     wait_until run_count_is "$gpu" 1
     wait_until run_count_is "$limited" 1
@@ -212,8 +214,11 @@ spread_as_forecast() {
     assert_equal "$forecast" "$2"
     as_user1 condor_qedit "$cluster" Go true
     wait_until run_count_is "$cluster" "$1"
-    # How the leftovers are dealt may depend on which startd answers first, so only the slots are compared.
-    assert_equal "$(hosts_of "$cluster" | uniq | xargs)" "$(sed -E 's/[0-9]+ slot/slot/g' <<<"$2")"
+    # On a slow machine a later cycle may overtake a claim, so the first cycle's matches are what is compared.
+    assert_equal "$(awk -v job="^${cluster}[.]" '
+        { for (i = 1; i < NF; i++) if ($i == "Matched" && $(i + 1) ~ job) { print $NF; seen = 1 } }
+        seen && /Finished Negotiation Cycle/ { exit }' "$POOL/log/NegotiatorLog" | sort | xargs)" \
+        "$(sed -E 's/[0-9]+ slot/slot/g' <<<"$2")"
     teardown
 }
 
