@@ -193,10 +193,7 @@ static int handle_selection(struct selection *jobs, const struct word *word, lq_
     case JOB_IDS:
         return selection_add_ids(jobs, word->value, err);
     default:
-        /* An account name may start with a digit, but is not made of digits and punctuation alone. */
-        return *word->text && !word->text[strspn(word->text, "0123456789.-, ")]
-                   ? selection_add_ids(jobs, word->text, err)
-                   : selection_add_owner(jobs, word->text, err);
+        return selection_add_word(jobs, word->text, err);
     }
 }
 

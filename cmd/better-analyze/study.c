@@ -33,7 +33,7 @@ static int ask_pool(struct ba_study *s, lq_ad_kind kind, const lq_query *query, 
 int ba_ask_pool(struct ba_study *s, lq_ad_kind kind, const char *constraint, const char *names, lq_ads *ads)
 {
     lq_wanted wanted = { 0 };
-    int rc = names ? lq_wanted_add(&wanted, names, s->err) : 0;
+    int rc = names ? lq_names_add_list(&wanted.names, names, s->err) : 0;
 
     if (rc == 0)
         rc = ask_pool(s, kind,
@@ -151,8 +151,8 @@ static int fetch_jobs(struct ba_study *s, bool whole)
     lq_wanted wanted = { 0 };
     lq_query query = s->query;
     lq_queue *queue = NULL;
-    int rc =
-        lq_wanted_add(&wanted, s->request->why ? ONLY_REPORTED " " BATCH_ATTRIBUTES : ONLY_REPORTED, s->err);
+    int rc = lq_names_add_list(&wanted.names,
+                               s->request->why ? ONLY_REPORTED " " BATCH_ATTRIBUTES : ONLY_REPORTED, s->err);
 
     cli_progress(s->cli, "Reading the jobs");
     for (size_t i = 0; rc == 0 && i < s->of_jobs.names.count; i++)

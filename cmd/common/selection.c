@@ -77,6 +77,14 @@ int selection_add_constraint(struct selection *selection, const char *text, lq_e
     return check_constraint(lq_str_of(text), lq_str_from(lq_buf_view(all), start), err);
 }
 
+int selection_add_word(struct selection *selection, const char *word, lq_error *err)
+{
+    /* An account name may start with a digit, but it is not made of digits and punctuation alone. */
+    if (*word && !word[strspn(word, "0123456789.-, \t\r\n")])
+        return selection_add_ids(selection, word, err);
+    return selection_add_owner(selection, word, err);
+}
+
 int selection_add_held_for(struct selection *selection, const char *resource, lq_error *err)
 {
     const char *constraint = lq_held_for(lq_str_of(resource));

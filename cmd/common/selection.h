@@ -16,6 +16,8 @@ struct selection {
 int selection_add_ids(struct selection *selection, const char *list, lq_error *err);
 /* An account name, or NAME@DOMAIN. */
 int selection_add_owner(struct selection *selection, const char *owner, lq_error *err);
+/* Ids, or else an owner, as condor_q reads a bare word. */
+int selection_add_word(struct selection *selection, const char *word, lq_error *err);
 int selection_add_constraint(struct selection *selection, const char *text, lq_error *err);
 /* The argument of -held-for. It adds to the constraint. */
 int selection_add_held_for(struct selection *selection, const char *resource, lq_error *err);

@@ -142,14 +142,6 @@ int q_scan(struct cli cli, lq_error *err)
     return found ? 1 : rc > 0 ? 2 : 0;
 }
 
-static int add_bare_word(struct selection *selection, const char *word, lq_error *err)
-{
-    /* An account name may start with a digit, but it is not made of digits and punctuation alone. */
-    if (*word && !word[strspn(word, "0123456789.-, \t\r\n")])
-        return selection_add_ids(selection, word, err);
-    return selection_add_owner(selection, word, err);
-}
-
 static int add_hold_codes(struct q_request *request, struct cli *cli, const char *list, lq_error *err)
 {
     lq_buf any = { 0 };
@@ -304,7 +296,7 @@ static int handle(struct cli *cli, const struct word *word, void *context, lq_er
     set_flag(request, word->id);
     switch (word->id) {
     case WORD_BARE:
-        return add_bare_word(&request->selection, word->text, err);
+        return selection_add_word(&request->selection, word->text, err);
     case Q_CONSTRAINT:
         return selection_add_constraint(&request->selection, word->value, err);
     case Q_DEBUG:

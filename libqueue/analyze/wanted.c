@@ -17,14 +17,6 @@ enum { HELD = 5 };
     "Name State Offline Draining PartitionableSlot MachineResources Requirements Rank CurrentRank Cpus "     \
     "Memory Disk GPUs TotalSlotCpus TotalSlotMemory TotalSlotDisk TotalSlotGPUs DedicatedScheduler"
 
-int lq_wanted_add(lq_wanted *wanted, const char *list, lq_error *err)
-{
-    for (lq_str rest = lq_str_of(list), name; lq_str_next_item(&rest, " ", &name);)
-        if (lq_names_add(&wanted->names, name, err) < 0)
-            return -1;
-    return 0;
-}
-
 static void want(lq_tracer *tracer, lq_wanted *wanted, const lq_name *name)
 {
     lq_must_have_memory(&tracer->guard, lq_names_has(&wanted->names, name) || LQ_PUSH(&wanted->names, name));
@@ -87,7 +79,8 @@ static void survey_negotiation(survey *s)
 int lq_wanted_at_first(const lq_negotiation *negotiation, lq_wanted *of_jobs, lq_wanted *of_slots,
                        lq_error *err)
 {
-    if (lq_wanted_add(of_jobs, OF_ANY_JOB, err) < 0 || lq_wanted_add(of_slots, OF_ANY_SLOT, err) < 0)
+    if (lq_names_add_list(&of_jobs->names, OF_ANY_JOB, err) < 0 ||
+        lq_names_add_list(&of_slots->names, OF_ANY_SLOT, err) < 0)
         return -1;
     return run(&(survey){ .of_jobs = of_jobs, .of_slots = of_slots, .negotiation = negotiation },
                survey_negotiation, err);
@@ -160,7 +153,8 @@ static void survey_requests(survey *s, const lq_ad *job, const lq_names *read_of
         lq_str name = lq_name_str(lq_ad_name_at(job, i)), tag;
 
         if (lq_is_word(name, "RequireGPUs"))
-            lq_must(&s->tracer.guard, lq_wanted_add(s->of_slots, "AvailableGPUs", s->tracer.guard.err) == 0);
+            lq_must(&s->tracer.guard,
+                    lq_names_add_list(&s->of_slots->names, "AvailableGPUs", s->tracer.guard.err) == 0);
         else if (lq_request_tag(name, &tag) && !lq_request_is_basic(tag) &&
                  lq_names_has(read_of_slots, lq_joined_name(&s->tracer.kept, "", tag)))
             want_size(s, tag);

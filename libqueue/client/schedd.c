@@ -101,9 +101,11 @@ const lq_ad *lq_schedd_list(lq_schedd *schedd, const lq_listing *listing, lq_sto
                                 : lq_peer_command(&schedd->peer, QUERY_JOBS, false, err))) {
         add_options(&request, listing);
         lq_query_send(stream, &text, &request);
-        summary = read_reply(stream, listing, store, ads);
-        if (lq_peer_check(&schedd->peer, stream, err) < 0)
-            summary = NULL;
+        lq_stream_flush(stream);
+        if (!listing->meanwhile || listing->meanwhile(listing->context, err) == 0) {
+            summary = read_reply(stream, listing, store, ads);
+            summary = lq_peer_check(&schedd->peer, stream, err) < 0 ? NULL : summary;
+        }
         lq_stream_free(stream);
     }
     lq_query_text_free(&text);

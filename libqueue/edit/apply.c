@@ -16,7 +16,7 @@ int lq_plan_check(lq_plan *plan, lq_schedd *schedd, lq_error *err)
 /* Write on the chance that the guard holds for every job. Returns 0 if it does not. */
 static int write_hopefully(lq_plan *plan, lq_guard *guard, lq_queue *queue, lq_error *err)
 {
-    if (lq_plan_verify(plan, &guard->ids, queue, err) < 0)
+    if (lq_ids_size(&guard->ids) < plan->entries.count && lq_plan_verify(plan, &guard->ids, queue, err) < 0)
         return -1;
     /* The job that was asked about may have left. */
     if (lq_plan_permit(plan, queue, err) < 0)

@@ -23,6 +23,7 @@ typedef struct {
     lq_schedd *schedd;
     lq_edit *edit;
     const lq_target *target;
+    lq_queue *queue;
     lq_queue_summary summary;
     lq_buf constraint;
     lq_names projection;
@@ -127,33 +128,6 @@ static int make_projection(const lq_edit *edit, const lq_target *target, lq_name
     return is_few(target, FEW_JOBS) ? lq_names_add(names, LQ_STR("QDate"), err) : 0;
 }
 
-/* An owner's factory may have no job at the moment. The reply also says how long the queue is. */
-static int add_factories(reading *r, lq_error *err)
-{
-    lq_buf constraint = { 0 };
-    lq_names projection = { 0 };
-    lq_ads ads = { 0 };
-
-    lq_buf_text(&constraint, LQ_FACTORY_MARK " =!= undefined");
-    lq_constraint_require(&constraint, text_or_null(&r->constraint));
-
-    lq_listing listing = { { .constraint = lq_buf_cstr(&constraint), .projection = &projection },
-                           LQ_LIST_CLUSTERS };
-    const lq_ad *totals = NULL;
-    int64_t jobs = 0;
-    bool ok = lq_buf_check(&constraint, err) == 0 &&
-              lq_names_add(&projection, LQ_STR("ClusterId"), err) == 0 &&
-              (totals = lq_schedd_list(r->schedd, &listing, r->edit->store, &ads, err)) &&
-              add_clusters_of(&ads, &r->clusters, err) == 0;
-
-    if (ok && lq_attr_int(lq_ad_find(totals, "AllusersJobs"), &jobs) && jobs > 0)
-        r->summary.jobs = (uint64_t)jobs;
-    lq_buf_free(&constraint);
-    free(projection.items);
-    free(ads.items);
-    return ok ? 0 : -1;
-}
-
 static bool may_lend(const reading *r, size_t clusters)
 {
     const lq_ads *jobs = &r->snapshot.jobs;
@@ -209,49 +183,112 @@ static lq_queue *open_for_snapshot(const reading *r, lq_error *err)
     return lq_queue_read(r->schedd, err);
 }
 
-static int take_snapshot(reading *r, lq_queue *queue, lq_error *err)
+/* An owner's factory may have no job at the moment. The reply also says how long the queue is. */
+static int add_factories(reading *r, int (*meanwhile)(void *, lq_error *), lq_error *err)
+{
+    lq_buf constraint = { 0 };
+    lq_names projection = { 0 };
+    lq_ads ads = { 0 };
+
+    lq_buf_text(&constraint, LQ_FACTORY_MARK " =!= undefined");
+    lq_constraint_require(&constraint, text_or_null(&r->constraint));
+
+    lq_listing listing = { { .constraint = lq_buf_cstr(&constraint), .projection = &projection },
+                           LQ_LIST_CLUSTERS,
+                           .meanwhile = meanwhile,
+                           .context = r };
+    const lq_ad *totals = NULL;
+    int64_t jobs = 0;
+    bool ok = lq_buf_check(&constraint, err) == 0 &&
+              lq_names_add(&projection, LQ_STR("ClusterId"), err) == 0 &&
+              (totals = lq_schedd_list(r->schedd, &listing, r->edit->store, &ads, err)) &&
+              add_clusters_of(&ads, &r->clusters, err) == 0;
+
+    if (ok && lq_attr_int(lq_ad_find(totals, "AllusersJobs"), &jobs) && jobs > 0)
+        r->summary.jobs = (uint64_t)jobs;
+    lq_buf_free(&constraint);
+    free(projection.items);
+    free(ads.items);
+    return ok ? 0 : -1;
+}
+
+static int read_jobs(reading *r, lq_error *err)
 {
     lq_edit *edit = r->edit;
     lq_query query = { r->target->ids, text_or_null(&r->constraint),
                        lq_edit_reads_all(edit) ? NULL : &r->projection };
-
     size_t known;
 
+    if (!(r->queue = open_for_snapshot(r, err)))
+        return -1;
     /* The jobs may show that the edit bears on requests, and so that more must be read. */
     do {
         known = edit->requests.count;
         r->snapshot.jobs.count = 0;
         if (make_projection(edit, r->target, &r->projection, err) < 0 ||
-            lq_queue_jobs(queue, &query, edit->store, &r->snapshot.jobs, err) < 0 ||
+            lq_queue_jobs(r->queue, &query, edit->store, &r->snapshot.jobs, err) < 0 ||
             lq_edit_resolve(edit, &r->snapshot.jobs, err) < 0)
             return -1;
     } while (query.projection && edit->requests.count > known);
-    if (respell(r, queue, err) < 0 || choose_clusters(r, err) < 0)
+    return respell(r, r->queue, err);
+}
+
+static void hang_up(reading *r)
+{
+    lq_queue_close(r->queue);
+    r->queue = NULL;
+}
+
+static int read_jobs_and_hang_up(void *context, lq_error *err)
+{
+    int rc = read_jobs(context, err);
+
+    hang_up(context);
+    return rc;
+}
+
+/* Whether the jobs alone will do, unless there are factories. */
+static int is_plain(reading *r, bool *plain, lq_error *err)
+{
+    const lq_name *requirements = lq_name_of(LQ_STR("Requirements"));
+
+    if (!requirements || make_projection(r->edit, r->target, &r->projection, err) < 0)
+        return requirements ? -1 : lq_fail_memory(err);
+    *plain = !lq_edit_removes(r->edit) && !lq_edit_reads_all(r->edit) &&
+             !lq_names_has(&r->projection, requirements);
+    return 0;
+}
+
+static int take_snapshot(reading *r, lq_error *err)
+{
+    bool whole = !r->target->ids && !r->target->constraint, plain = false;
+
+    if (whole &&
+        (is_plain(r, &plain, err) < 0 || add_factories(r, plain ? read_jobs_and_hang_up : NULL, err) < 0))
         return -1;
-    return read_clusters(queue, &r->clusters, edit->store, &r->snapshot.clusters, err);
+    if (!plain && (read_jobs(r, err) < 0 || choose_clusters(r, err) < 0))
+        return -1;
+    if (r->clusters.count > 0 && !r->queue && !(r->queue = lq_queue_read(r->schedd, err)))
+        return -1;
+    return read_clusters(r->queue, &r->clusters, r->edit->store, &r->snapshot.clusters, err);
 }
 
 static lq_plan *read_and_plan(reading *r, lq_error *err)
 {
-    const lq_target *target = r->target;
-    lq_queue *queue = NULL;
     lq_plan *plan = NULL;
 
-    if (make_constraint(r->schedd, target, &r->summary, &r->constraint, err) == 0 &&
-        (target->ids || target->constraint || add_factories(r, err) == 0) &&
-        (queue = open_for_snapshot(r, err)) && take_snapshot(r, queue, err) == 0) {
+    if (make_constraint(r->schedd, r->target, &r->summary, &r->constraint, err) == 0 &&
+        take_snapshot(r, err) == 0) {
         /* A handful were read on a writer, which must not wait for the plan. */
-        if (r->snapshot.jobs.count < LQ_MANY_JOBS) {
-            lq_queue_close(queue);
-            queue = NULL;
-        }
-        plan = lq_plan_finish(lq_plan_new(r->edit, target, &r->snapshot, err), err);
+        if (r->snapshot.jobs.count < LQ_MANY_JOBS)
+            hang_up(r);
+        plan = lq_plan_finish(lq_plan_new(r->edit, r->target, &r->snapshot, err), err);
     }
-    if (plan && queue && lq_plan_lend(plan, queue, err) < 0) {
+    if (plan && r->queue && lq_plan_lend(plan, r->queue, err) < 0) {
         lq_plan_free(plan);
         plan = NULL;
     }
-    lq_queue_close(queue);
+    hang_up(r);
     return plan;
 }
 

@@ -85,7 +85,9 @@ static void print_expected(lq_buf *out, const lq_plan *plan, const lq_entry *job
 
 static void print_actual(lq_buf *out, const lq_plan *plan)
 {
-    lq_buf_text(out, plan->reads.count != 1 ? "strcat(" : "(");
+    bool is_joined = plan->reads.count != 1 || plan->lender;
+
+    lq_buf_text(out, is_joined ? "strcat(" : "");
     for (size_t i = 0; i < plan->reads.count; i++) {
         lq_buf_text(out, i > 0 ? ",\";\"," : "");
         if (is_lent(plan, plan->reads.items[i])) {
@@ -94,7 +96,7 @@ static void print_actual(lq_buf *out, const lq_plan *plan)
         }
         lq_buf_printf(out, "unparse(%s)", plan->reads.items[i]->text);
     }
-    lq_buf_char(out, ')');
+    lq_buf_text(out, is_joined ? ")" : "");
 }
 
 /* A job that lies between runs has left or was not selected. In a factory, later ones may have come. */
@@ -137,11 +139,11 @@ static void print_guard(lq_buf *out, const table *t, bool has_factory)
 {
     const lq_target *target = &t->plan->target;
 
-    lq_target_constraint(out, target);
-    lq_buf_printf(out, "%sClusterId<=%d&&", out->len > 0 ? "&&" : "",
-                  t->runs.items[t->runs.count - 1].cluster);
+    lq_buf_printf(out, "ClusterId<=%d", t->runs.items[t->runs.count - 1].cluster);
     if (target->ids)
-        lq_buf_printf(out, "ClusterId>=%d&&", t->runs.items[0].cluster);
+        lq_buf_printf(out, "&&ClusterId>=%d", t->runs.items[0].cluster);
+    lq_target_constraint(out, target);
+    lq_buf_text(out, "&&");
     /* Only factories add jobs to a cluster, so an owner's jobs up to the last one are exactly these. */
     if (t->samples.count == 1 && target->owners && !target->ids && !target->constraint && !has_factory)
         print_expected(out, t->plan, t->samples.items[0]);

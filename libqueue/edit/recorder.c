@@ -93,9 +93,9 @@ int lq_recorder_plan(lq_recorder *recorder, const lq_ledger *ledger, bool more, 
     errno = EIO;
     if (is_new && (recorder->fd = lq_journal_next(journal, &recorder->header.number, err)) < 0)
         return -1;
+    /* On ext4, XFS, Btrfs and NFS this also makes a new file's name last. */
     if (!recorder->broken && (!is_new || append_header(recorder->fd, &recorder->header) == 0) &&
-        append_plan(recorder->fd, ledger, more) == 0 && fdatasync(recorder->fd) == 0 &&
-        (!is_new || fsync(journal->fd) == 0 || errno == EINVAL))
+        append_plan(recorder->fd, ledger, more) == 0 && fsync(recorder->fd) == 0)
         return 0;
     recorder->broken = true;
     return lq_journal_fail(journal, recorder->header.number, "write", err);

@@ -45,9 +45,6 @@ typedef struct {
 /* What is said of a held job also rests on these, which would split other jobs needlessly. */
 #define LQ_USAGE_ATTRIBUTES "MemoryUsage MemoryProvisioned DiskUsage DiskProvisioned"
 
-/* `list` is names split by spaces. */
-int lq_wanted_add(lq_wanted *wanted, const char *list, lq_error *err);
-
 typedef struct {
     const lq_ad *ad; /* of its first job */
     size_t count;

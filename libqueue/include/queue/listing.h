@@ -19,6 +19,9 @@ typedef struct {
     lq_list_kind kind;
     bool mine;  /* only the caller's jobs, unless the schedd takes the caller for a superuser */
     bool brief; /* count no job, which spares the schedd a walk of its queue; the other totals stand */
+                /* Work to do while the schedd prepares a short reply. It must leave no queue open. */
+    int (*meanwhile)(void *context, lq_error *err);
+    void *context;
 } lq_listing;
 
 /*
