@@ -1,6 +1,7 @@
 /*
  * Configuration and submit files can name any file and any command. The Makefile has the linker send each
  * call that is listed below to its wrapper, so the product needs no switch for tests.
+ * The library does not use fopen, with which libFuzzer saves an input that has failed.
  */
 #include <dirent.h>
 #include <errno.h>
@@ -93,7 +94,6 @@ typedef int entry_order(const struct dirent **, const struct dirent **);
 WRAP(int, open, (const char *path, int flags, mode_t mode), (path, flags, mode), is_inside(path), -1)
 WRAP(int, openat, (int at, const char *path, int flags, mode_t mode), (at, path, flags, mode),
      is_inside(path), -1)
-WRAP(FILE *, fopen, (const char *path, const char *mode), (path, mode), is_inside(path), NULL)
 WRAP(int, access, (const char *path, int mode), (path, mode), is_inside(path), -1)
 WRAP(int, stat, (const char *path, struct stat *status), (path, status), is_inside(path), -1)
 WRAP(DIR *, opendir, (const char *path), (path), is_inside(path), NULL)
