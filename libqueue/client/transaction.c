@@ -173,12 +173,22 @@ static int expect(lq_queue *queue, lq_pending change, lq_error *err)
     return queue->pending.count < LQ_WINDOW ? 0 : settle(queue, err);
 }
 
+static void put_about(lq_queue *queue, int request, lq_job_id id, const lq_name *name)
+{
+    lq_queue_ask(queue, request, id);
+    lq_put_string(queue->stream, lq_name_str(name));
+    lq_put_end(queue->stream);
+}
+
 static int try_window(lq_queue *queue, lq_permission *checks, size_t count, lq_error *err)
 {
     for (size_t i = 0; i < count; i++) {
         if (check_value(checks[i].attr, err) < 0)
             return -1;
-        put_set(queue, checks[i].id, checks[i].attr, checks[i].in_earnest ? 0 : TRIAL);
+        if (checks[i].way == LQ_TRY_DELETE)
+            put_about(queue, LQ_ASK_DELETE, checks[i].id, lq_attr_name(checks[i].attr));
+        else
+            put_set(queue, checks[i].id, checks[i].attr, checks[i].way == LQ_TRY_SET ? TRIAL : 0);
     }
     for (size_t i = 0; i < count; i++)
         checks[i].allowed = lq_queue_reply(queue).value >= 0;
@@ -228,9 +238,7 @@ int lq_queue_set(lq_queue *queue, lq_job_id id, const lq_attr *attr, unsigned fl
 
 static int ask_about(lq_queue *queue, int request, lq_job_id id, const lq_name *name, lq_error *err)
 {
-    lq_queue_ask(queue, request, id);
-    lq_put_string(queue->stream, lq_name_str(name));
-    lq_put_end(queue->stream);
+    put_about(queue, request, id, name);
     return expect(queue, (lq_pending){ .request = request, .id = id, .name = name }, err);
 }
 

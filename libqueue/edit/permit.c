@@ -16,7 +16,10 @@ typedef struct {
     lq_names names;
 } questions;
 
-/* The schedd says yes to a set that it means to ignore before it even looks for the job. */
+/*
+ * The schedd says yes to a change that it means to ignore before it even looks for the job. It is asked with
+ * a delete: if we were cut off after a refused set, HTCondor 23 would fail its next client with our error.
+ */
 static const lq_job_id no_job = { INT32_MAX, INT32_MAX };
 
 static bool is_among(const lq_attrs *attrs, const lq_attr *attr)
@@ -67,7 +70,7 @@ static int ask_about_attributes(questions *q, const lq_plan *plan, lq_error *err
                                                                 LQ_STR("undefined"), err)))
                 return -1;
             if (!LQ_PUSH(&q->names, change->name) || !LQ_PUSH(&q->checks, check) ||
-                !LQ_PUSH(&q->checks, ((lq_permission){ no_job, check.attr, false })))
+                !LQ_PUSH(&q->checks, ((lq_permission){ no_job, check.attr, .way = LQ_TRY_DELETE })))
                 return lq_fail_memory(err);
         }
     }
@@ -145,7 +148,7 @@ static int check_project(const lq_plan *plan, const lq_names *names, lq_queue *q
         return number ? 0 : -1;
     for (const lq_entry *entry = plan->entries.items; entry < lq_plan_end(plan); entry++) {
         const lq_change *change = entry->group ? lq_group_change(entry->group, lq_attr_name(number)) : NULL;
-        lq_permission check = { entry->id, number, .in_earnest = true };
+        lq_permission check = { entry->id, number, .way = LQ_TRY_IN_EARNEST };
 
         if (entry->id.proc == LQ_CLUSTER_AD) {
             cluster = entry->id.cluster;

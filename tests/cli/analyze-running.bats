@@ -175,9 +175,12 @@ lands_as_ranked() {
     large=$(sleeper 'request_cpus = 99' queue)
     run -0 as_user1 q -unmatchable -af ClusterId
     assert_output "$large"
-    as_user1 condor_rm "$first"
-    wait_until run_count_is "$gpu" 1
-    wait_until run_count_is "$limited" 1
+    # One at a time: the negotiator may go on charging a limit to a slot that is claimed again at once.
+    as_user1 condor_hold "$gpu"
+    as_user1 condor_rm "$first" "$greedy"
+    wait_until -t 60 run_count_is "$limited" 1
+    as_user1 condor_release "$gpu"
+    wait_until -t 60 run_count_is "$gpu" 1
 }
 
 @test "a job picks one slot of a machine by a per-slot attribute" {

@@ -210,8 +210,8 @@ crash_schedd() {
     id=$(job)
     qedit "$id" Requestor '"ana"' RequestedMemory 4096 Requester_id 7
     assert_like_submitted "$id"
-    run -0 --separate-stderr qedit "$id" request_ram 4
-    assert_said 'needs a slot with a custom resource named ram'
+    run -0 --separate-stderr qedit "$id" request_fpgas 4
+    assert_said 'needs a slot with a custom resource named fpgas'
 }
 
 @test "DAGMan itself gets no clause; another job on the access point does, with a note" {

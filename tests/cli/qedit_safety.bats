@@ -16,6 +16,8 @@ load qedit
         assert_output ''
         assert_said 'nothing was changed'
         assert_equal "$(whole_queue)" "$before"
+        # Nor does it leave an error behind for the next client.
+        ((message > 20)) || as_user1 condor_qedit "$id.0" JobPrio 0
     done
     ((message > 200))
 }

@@ -66,8 +66,12 @@ typedef enum {
 typedef struct {
     lq_job_id id;
     const lq_attr *attr;
-    bool allowed;    /* the answer */
-    bool in_earnest; /* set it and take that back, for what a mere trial does not check */
+    bool allowed; /* the answer */
+    enum {
+        LQ_TRY_SET,
+        LQ_TRY_IN_EARNEST, /* set it and take that back, for what a mere trial does not check */
+        LQ_TRY_DELETE      /* likewise */
+    } way;
 } lq_permission;
 
 /* Ask, in one round trip, whether each of these sets would be allowed. It changes nothing. */
