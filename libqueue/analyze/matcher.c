@@ -59,9 +59,11 @@ lq_matcher *lq_matcher_new(lq_store *store, const lq_ads *slots, const lq_negoti
 /* A schedd tests jobs against more than it advertises. This is the part that can be made from its ad. */
 static const lq_ad *schedd_as_slot(lq_store *store, const lq_ad *schedd, lq_error *err)
 {
-    static const char *const lines[] = { "Requirements = (TARGET.JobUniverse == 12 ? MY.StartLocalUniverse : "
-                                         "MY.StartSchedulerUniverse) ?: true",
-                                         "Memory = MY.DetectedMemory", "Cpus = MY.DetectedCpus" };
+    static const char *const lines[] = {
+        ("Requirements = (TARGET.JobUniverse == 12 ? MY.StartLocalUniverse : "
+         "MY.StartSchedulerUniverse) ?: true"),
+        "Memory = MY.DetectedMemory", "Cpus = MY.DetectedCpus"
+    };
     const lq_attr *attrs[LQ_COUNT(lines)];
 
     for (size_t i = 0; i < LQ_COUNT(lines); i++)
