@@ -3,6 +3,9 @@
 
 #include "q/read.h"
 
+/* The schedd compares a constraint's whole text for every job that it walks, so we apply a long one. */
+enum { LONGEST_SENT = 16 << 10 };
+
 typedef struct {
     struct q_request *request;
     struct cli *cli;
@@ -76,23 +79,30 @@ static int count(fetching *f, bool whole_queue)
     return listing->summary ? 0 : -1;
 }
 
+static int ask_for_all(fetching *f, lq_listing *question)
+{
+    struct q_request *request = f->request;
+
+    lq_constraint_require(&f->constraint, lq_buf_cstr(&request->named));
+    lq_constraint_require(&f->constraint, lq_buf_cstr(&request->constraint));
+    *question = (lq_listing){ query_of(f, request->ids), request->kind, request->mine };
+    return lq_buf_check(&f->constraint, f->err);
+}
+
 /* The schedd counts, limits or groups. */
 static int by_query(fetching *f)
 {
     struct q_request *request = f->request;
     struct q_listing *listing = f->listing;
     bool sorted = request->output.sorted && request->kind != LQ_LIST_NOTHING;
+    lq_listing asked;
 
-    lq_constraint_require(&f->constraint, lq_buf_cstr(&request->named));
-    lq_constraint_require(&f->constraint, lq_buf_cstr(&request->constraint));
-
-    lq_listing asked = { query_of(f, request->ids), request->kind, request->mine };
-
+    if (ask_for_all(f, &asked) < 0)
+        return -1;
     asked.query.limit = sorted ? 0 : request->output.limit;
     asked.brief = request->kind == LQ_LIST_NOTHING && !request->ids && !asked.query.constraint &&
                   asked.query.limit == 0;
-    if (lq_buf_check(&f->constraint, f->err) < 0 ||
-        !(listing->summary = lq_schedd_list(f->schedd, &asked, f->store, &listing->ads, f->err)) ||
+    if (!(listing->summary = lq_schedd_list(f->schedd, &asked, f->store, &listing->ads, f->err)) ||
         (asked.brief && !(listing->summary = q_count_all(listing->summary, f->store, f->err))) ||
         sort_by_id(f) < 0)
         return -1;
@@ -110,14 +120,13 @@ static int find_unmatchable(fetching *f, lq_query *query)
 
 static int read_jobs(fetching *f, const struct q_named *named)
 {
-    enum { SHORT = 64, LONGEST_SENT = 16 << 10 };
+    enum { SHORT = 64 };
     struct q_request *request = f->request;
-    /* The schedd compares a constraint's whole text for every job that it walks, so we apply a long one. */
     bool sifted = !named->known && request->named.len > LONGEST_SENT;
 
     if (request->mine)
         lq_require_my_jobs(&f->constraint, f->listing->summary);
-    /* It also visits every node of it, except in a nested ad. */
+    /* The schedd visits every node of a constraint, except in a nested ad. */
     if (!sifted && !named->known && request->named.len > 0)
         lq_buf_printf(&f->constraint, request->named.len > SHORT ? "[ x = %s ].x" : "(%s)",
                       lq_buf_cstr(&request->named));
@@ -136,21 +145,49 @@ static int read_jobs(fetching *f, const struct q_named *named)
     return sifted ? lq_ads_select(&f->listing->ads, NULL, lq_buf_cstr(&request->named), f->store, f->err) : 0;
 }
 
+/*
+ * The question that comes before reading the queue. A far schedd is asked for the jobs themselves instead, up
+ * to as many as it can send in the time that a second connection would take. Returns 1 if those were all.
+ */
+static int ask_first(fetching *f, struct q_named *named)
+{
+    enum { MOST_IN_PART = 20000, MOST_WHOLE = 1000, MOST_RANGES = 256 };
+    struct q_request *request = f->request;
+    struct q_listing *listing = f->listing;
+    lq_listing question = { .kind = LQ_LIST_NOTHING, .mine = request->mine, .brief = true }, all;
+    lq_names projection = { 0 };
+    int rc = ask_for_all(f, &all);
+
+    if (rc == 0 && q_names_clusters(request))
+        rc = q_ask_for_clusters(request, &projection, &question, f->err);
+    all.query.limit = all.query.projection ? MOST_IN_PART : MOST_WHOLE;
+    if (!request->unmatchable && request->named.len <= LONGEST_SENT &&
+        request->selection.ids.count <= MOST_RANGES)
+        question.from_afar = &all;
+    if (rc < 0 || !(listing->summary = lq_schedd_list(f->schedd, &question, f->store, &listing->ads, f->err)))
+        rc = -1;
+    else if (question.from_afar && lq_schedd_is_far(f->schedd))
+        rc = listing->ads.count < all.query.limit;
+    else if (question.kind == LQ_LIST_CLUSTERS)
+        rc = q_learn_named(named, &listing->ads, &request->selection.ids, f->err);
+    if (rc == 0)
+        listing->ads.count = f->constraint.len = 0;
+    free(projection.items);
+    return rc;
+}
+
 static int by_reading(fetching *f)
 {
     struct q_request *request = f->request;
-    struct q_listing *listing = f->listing;
-    const lq_listing brief = { .kind = LQ_LIST_NOTHING, .mine = request->mine, .brief = true };
     bool whole_queue = !request->mine && !request->ids && !request->unmatchable && request->named.len == 0 &&
                        request->constraint.len == 0 && request->output.limit == 0;
     struct q_named named = { 0 };
-    int rc = q_find_named(request, f->schedd, f->store, &named, &listing->summary, f->err);
+    int rc = 0;
 
-    if (rc == 0 && !listing->summary && (request->mine || (!whole_queue && wants_summary(request))) &&
-        !(listing->summary = lq_schedd_list(f->schedd, &brief, f->store, NULL, f->err)))
-        rc = -1;
-    if (rc == 0)
-        rc = read_jobs(f, &named);
+    if (request->mine || q_names_clusters(request) || (!whole_queue && wants_summary(request)))
+        rc = ask_first(f, &named);
+    if (rc >= 0)
+        rc = rc > 0 ? sort_by_id(f) : read_jobs(f, &named);
     q_named_free(&named);
     return rc < 0 ? -1 : count(f, whole_queue);
 }

@@ -27,8 +27,10 @@ static int add_cluster(struct q_named *named, const lq_ad *cluster, lq_error *er
     return lq_ids_add(&named->ids, (lq_id_range){ id.cluster, LQ_CLUSTER_AD, INT32_MAX }, err);
 }
 
-static int add_named(struct q_named *named, const lq_ads *clusters, const lq_ids *given, lq_error *err)
+int q_learn_named(struct q_named *named, const lq_ads *clusters, const lq_ids *given, lq_error *err)
 {
+    if (clusters->count > PICKED_AT_ONCE)
+        return 0;
     for (size_t i = 0; i < clusters->count; i++)
         if (add_cluster(named, clusters->items[i], err) < 0)
             return -1;
@@ -42,34 +44,26 @@ static int add_named(struct q_named *named, const lq_ads *clusters, const lq_ids
     return 0;
 }
 
-int q_find_named(struct q_request *request, lq_schedd *schedd, lq_store *store, struct q_named *named,
-                 const lq_ad **summary, lq_error *err)
+bool q_names_clusters(const struct q_request *request)
 {
     const lq_ids *given = &request->selection.ids;
     bool has_clusters = !request->ids;
-    lq_reads wanted = { 0 };
-    lq_ads clusters = { 0 };
-    int rc = -1;
 
     if (!request->only_ids || given->count > PICKED_AT_ONCE)
-        return 0;
+        return false;
     for (size_t i = 0; i < given->count; i++)
         has_clusters |= lq_range_is_whole(given->items[i]);
-    if (!has_clusters)
-        return 0;
+    return has_clusters;
+}
 
-    const lq_listing listing = { { .ids = request->ids,
-                                   .constraint = request->ids ? NULL : lq_buf_cstr(&request->named),
-                                   .projection = &wanted.names,
-                                   .limit = PICKED_AT_ONCE + 1 },
-                                 LQ_LIST_CLUSTERS };
-
-    if (lq_names_add_list(&wanted.names, "JobsPresent TotalSubmitProcs JobMaterializeNextProcId", err) == 0 &&
-        (*summary = lq_schedd_list(schedd, &listing, store, &clusters, err)))
-        rc = clusters.count > PICKED_AT_ONCE ? 0 : add_named(named, &clusters, given, err);
-    free(wanted.names.items);
-    free(clusters.items);
-    return rc;
+int q_ask_for_clusters(struct q_request *request, lq_names *projection, lq_listing *question, lq_error *err)
+{
+    *question = (lq_listing){ { .ids = request->ids,
+                                .constraint = request->ids ? NULL : lq_buf_cstr(&request->named),
+                                .projection = projection,
+                                .limit = PICKED_AT_ONCE + 1 },
+                              LQ_LIST_CLUSTERS };
+    return lq_names_add_list(projection, "JobsPresent TotalSubmitProcs JobMaterializeNextProcId", err);
 }
 
 void q_named_free(struct q_named *named)

@@ -12,12 +12,11 @@ struct q_named {
     int64_t present; /* the jobs that those clusters have, by which `likely` is checked */
 };
 
-/*
- * Where it pays, find them from the clusters' ads, which the schedd walks far faster than its jobs. The reply
- * then gives a brief summary too.
- */
-int q_find_named(struct q_request *request, lq_schedd *schedd, lq_store *store, struct q_named *named,
-                 const lq_ad **summary, lq_error *err);
+/* Whether it pays to find them from the clusters' ads, which the schedd walks far faster than its jobs. */
+bool q_names_clusters(const struct q_request *request);
+/* The question for those ads, and what follows from its answer. */
+int q_ask_for_clusters(struct q_request *request, lq_names *projection, lq_listing *question, lq_error *err);
+int q_learn_named(struct q_named *named, const lq_ads *clusters, const lq_ids *given, lq_error *err);
 void q_named_free(struct q_named *named);
 
 /* Fill in the listing's ads. Those `for_batches` are as q_fold needs them. */

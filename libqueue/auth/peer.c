@@ -181,6 +181,7 @@ lq_stream *lq_peer_command(lq_peer *peer, int command, bool identify, lq_error *
     const lq_policy *policy = &peer->policy;
     lq_request request = { command, identify ? LQ_REQUIRED : policy->authentication, identify };
     lq_stream *stream = NULL;
+    int64_t start = lq_now_ms();
 
     lq_trace("command %d to the %s at %s", command, peer->kind, peer->address_text);
     if (identify && policy->authentication == LQ_NEVER)
@@ -192,6 +193,7 @@ lq_stream *lq_peer_command(lq_peer *peer, int command, bool identify, lq_error *
                 policy->configured);
     else
         stream = open_wherever(peer, request, err);
+    peer->opening_ms = lq_now_ms() - start;
     if (!stream)
         lq_fail_prefix(err, "%s", peer->label.data);
     return stream;

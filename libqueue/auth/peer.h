@@ -27,7 +27,8 @@ typedef struct lq_peer {
     lq_buf label;    /* "the schedd at HOST:PORT" */
     lq_store *store; /* for its small replies */
     lq_session session;
-    bool hung_up; /* during the last handshake */
+    bool hung_up;       /* during the last handshake */
+    int64_t opening_ms; /* how long the last command took to open */
 
     /* If set, this is asked after a failure to connect. True if it has called lq_peer_move. */
     bool (*find_again)(struct lq_peer *peer);

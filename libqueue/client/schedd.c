@@ -8,6 +8,7 @@
 #include "queue/pool.h"
 
 enum { RESCHEDULE = 421, QUERY_JOBS = 516, QUERY_JOBS_AS_USER = 519 };
+enum { FAR_MS = 50 };
 
 const char *lq_schedd_name(const lq_schedd *schedd)
 {
@@ -83,32 +84,49 @@ static void add_options(lq_buf *request, const lq_listing *listing)
         lq_add_line(request, "LimitResults = 0");
 }
 
-const lq_ad *lq_schedd_list(lq_schedd *schedd, const lq_listing *listing, lq_store *store, lq_ads *ads,
-                            lq_error *err)
+bool lq_schedd_is_far(const lq_schedd *schedd)
+{
+    return schedd->peer.opening_ms >= FAR_MS;
+}
+
+static int send_listing(lq_stream *stream, const lq_listing *listing, lq_buf *request, lq_store *store,
+                        lq_error *err)
 {
     const char *always = listing->kind < LQ_LIST_AUTOCLUSTERS ? "ClusterId ProcId" : "";
-    size_t before = ads ? ads->count : 0;
-    const lq_ad *summary = NULL;
     lq_query_text text = { .flat = true };
-    lq_buf request = { 0 };
-    lq_stream *stream;
 
     /* Older schedds, 23.0 among them, do not know NoProcAds. */
     if (listing->kind == LQ_LIST_CLUSTERS || listing->kind == LQ_LIST_JOBSETS)
         lq_buf_text(&text.constraint, "ProcId isnt undefined?false:");
-    if (lq_query_prepare(&text, &listing->query, always, store, err) == 0 &&
-        (stream = listing->mine ? open_as_user(&schedd->peer, &request, err)
-                                : lq_peer_command(&schedd->peer, QUERY_JOBS, false, err))) {
-        add_options(&request, listing);
-        lq_query_send(stream, &text, &request);
+
+    int rc = lq_query_prepare(&text, &listing->query, always, store, err);
+
+    if (rc == 0) {
+        add_options(request, listing);
+        lq_query_send(stream, &text, request);
         lq_stream_flush(stream);
-        if (!listing->meanwhile || listing->meanwhile(listing->context, err) == 0) {
-            summary = read_reply(stream, listing, store, ads);
-            summary = lq_peer_check(&schedd->peer, stream, err) < 0 ? NULL : summary;
-        }
-        lq_stream_free(stream);
     }
     lq_query_text_free(&text);
+    return rc;
+}
+
+const lq_ad *lq_schedd_list(lq_schedd *schedd, const lq_listing *listing, lq_store *store, lq_ads *ads,
+                            lq_error *err)
+{
+    size_t before = ads ? ads->count : 0;
+    const lq_ad *summary = NULL;
+    lq_buf request = { 0 };
+    lq_stream *stream = listing->mine ? open_as_user(&schedd->peer, &request, err)
+                                      : lq_peer_command(&schedd->peer, QUERY_JOBS, false, err);
+
+    if (listing->from_afar && lq_schedd_is_far(schedd))
+        listing = listing->from_afar;
+    if (stream && send_listing(stream, listing, &request, store, err) == 0 &&
+        (!listing->meanwhile || listing->meanwhile(listing->context, err) == 0)) {
+        summary = read_reply(stream, listing, store, ads);
+        summary = lq_peer_check(&schedd->peer, stream, err) < 0 ? NULL : summary;
+    }
+    lq_stream_free(stream);
     lq_buf_free(&request);
     if (ads && !summary)
         ads->count = before;

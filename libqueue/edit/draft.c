@@ -53,7 +53,7 @@ static int check_expected(lq_draft *draft, const lq_assignment *wish, const lq_a
         lq_same_meaning(now, wish->expected) || is_rounded_from(draft, wish->name, wish->expected))
         return 0;
     if (draft->edit->force)
-        return strcasecmp(name, "Requirements") != 0
+        return !lq_is_word(lq_name_str(wish->name), "Requirements")
                    ? 0
                    : lq_draft_note(draft, err,
                                    "a later change to Requirements is overwritten; -repair brings back the "

@@ -42,6 +42,18 @@ table_is_as_stock() {
     ((failures == 0 && ${#lines[@]} >= $2)) || fail "$failures of ${#lines[@]} command lines differ"
 }
 
+# from_afar COMMAND...: run a comparison with a slow link to the schedd.
+from_afar() {
+    through_proxy delay 25 -- by_address_file "$@"
+}
+
+# Stock drops the socket's name from SCHEDD_HOST.
+by_address_file() {
+    local port=${_CONDOR_SCHEDD_HOST#*:}
+    sed "s/\([:-]\)$POOL_PORT/\1${port%%\?*}/g" "$POOL/spool/.schedd_address" >far.address
+    _CONDOR_SCHEDD_HOST='' _CONDOR_SCHEDD_ADDRESS_FILE=$PWD/far.address _CONDOR_SCHEDD_DAEMON_AD_FILE=/dev/null "$@"
+}
+
 # refused STATUS MESSAGE ARGUMENT...: ours says this, and prints no listing.
 refused() {
     local status=0

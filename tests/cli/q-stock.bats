@@ -78,6 +78,12 @@ setup_file() {
     table_is_as_stock "$BATS_TEST_DIRNAME/../fixtures/q-lines" 150
 }
 
+@test "so does each over a slow link, where jobs are asked for in another way" {
+    # With -name, stock takes the collector's address for the schedd.
+    grep -v -e '^-name' "$BATS_TEST_DIRNAME/../fixtures/q-lines" >far-lines
+    from_afar table_is_as_stock far-lines 140
+}
+
 @test "another user sees what stock shows that user" {
     for view in -batch -nobatch -totals -hold -global; do
         RUN_AS=as_user2 lists_as_stock "$view"

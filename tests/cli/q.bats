@@ -142,5 +142,10 @@ queue_has_settled() {
     for words in -allusers "$large" "$medium" "$medium -nobatch" "$medium.7 $large -af:j Owner" "$medium -dag -nobatch"; do
         # shellcheck disable=SC2086 # several words
         lists_as_stock $words
+        # shellcheck disable=SC2086
+        from_afar lists_as_stock $words
     done
+    from_afar lists_as_stock -batch
+    from_afar same_as_stock "$medium" -debug 2>trace
+    assert_equal "$(grep -c ' command [0-9]* to the schedd' trace)" 1
 }

@@ -14,12 +14,15 @@ typedef enum {
     LQ_LIST_GROUPS /* an ad for each combination of the projected values, which the constraint then sees */
 } lq_list_kind;
 
-typedef struct {
+typedef struct lq_listing {
     lq_query query;
     lq_list_kind kind;
     bool mine;  /* only the caller's jobs, unless the schedd takes the caller for a superuser */
     bool brief; /* count no job, which spares the schedd a walk of its queue; the other totals stand */
-                /* Work to do while the schedd prepares a short reply. It must leave no queue open. */
+    /* Asked in its place if the schedd proves far. Its `mine` must be the same. */
+    const struct lq_listing *from_afar;
+
+    /* Work to do while the schedd prepares a short reply. It must leave no queue open. */
     int (*meanwhile)(void *context, lq_error *err);
     void *context;
 } lq_listing;
@@ -30,6 +33,8 @@ typedef struct {
  */
 const lq_ad *lq_schedd_list(lq_schedd *schedd, const lq_listing *listing, lq_store *store, lq_ads *ads,
                             lq_error *err);
+/* Whether the last connection took so long to open that another would cost more than most replies. */
+bool lq_schedd_is_far(const lq_schedd *schedd);
 /* Add the condition that `mine` came to, if any, to a constraint. */
 void lq_require_my_jobs(lq_buf *constraint, const lq_ad *summary);
 
