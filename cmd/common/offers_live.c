@@ -248,37 +248,53 @@ static void sample_clusters(struct offers *offers, lq_ids *sample)
     lq_buf_free(&constraint);
 }
 
-/* The first and the last job of some selected ranges; where both have left, their cluster's ad. */
+static void add_ends(struct offers *offers, lq_ids *ends, lq_id_range range, const lq_ad *cluster)
+{
+    int32_t first = range.first > 0 ? range.first : 0, made = (int32_t)procs_made(cluster);
+    int32_t last = range.last < made || made <= first ? range.last : made - 1;
+
+    lq_ids_add(ends, (lq_id_range){ range.cluster, first, first }, &offers->ignored);
+    lq_ids_add(ends, (lq_id_range){ range.cluster, last, last }, &offers->ignored);
+}
+
+static const lq_ad *of_cluster(const lq_ads *ads, int32_t cluster)
+{
+    for (size_t i = 0; i < ads->count; i++)
+        if (lq_ad_int(ads->items[i], "ClusterId") == cluster)
+            return ads->items[i];
+    return NULL;
+}
+
+/* The first and the last job of some selected ranges; where all have left, their cluster's ad. */
 static lq_ads sample_jobs(struct offers *offers)
 {
-    lq_ids sample = { 0 };
+    lq_ids sample = { 0 }, ends = { 0 };
     lq_ads jobs = { 0 }, clusters = { 0 };
+    int32_t numbers[SAMPLED_CLUSTERS];
+    const lq_ad *cluster;
 
     sample_clusters(offers, &sample);
+    for (size_t i = 0; i < sample.count; i++)
+        numbers[i] = sample.items[i].cluster;
 
     lq_queue *queue = sample.count > 0 ? open_queue(offers) : NULL;
 
-    for (size_t i = 0; queue && i < sample.count; i++, clusters.count = 0) {
-        lq_id_range range = sample.items[i];
-        size_t before = jobs.count;
+    if (queue)
+        lq_queue_clusters(queue, numbers, sample.count, offers->store, &clusters, &offers->ignored);
+    for (size_t i = 0; i < sample.count; i++)
+        if ((cluster = of_cluster(&clusters, sample.items[i].cluster)))
+            add_ends(offers, &ends, sample.items[i], cluster);
+    lq_ids_normalize(&ends);
 
-        if (lq_queue_clusters(queue, &range.cluster, 1, offers->store, &clusters, &offers->ignored) < 0)
-            break;
-        if (clusters.count == 0)
-            continue;
+    bool ok = ends.count > 0 &&
+              lq_queue_jobs(queue, &(lq_query){ .ids = &ends }, offers->store, &jobs, &offers->ignored) == 0;
 
-        int32_t first = range.first > 0 ? range.first : 0, made = (int32_t)procs_made(clusters.items[0]);
-        int32_t last = range.last < made || made <= first ? range.last : made - 1;
-        lq_id_range ends[] = { { range.cluster, first, first }, { range.cluster, last, last } };
-        lq_ids ids = { ends, LQ_COUNT(ends), LQ_COUNT(ends) };
-
-        lq_ids_normalize(&ids);
-        if (lq_queue_jobs(queue, &(lq_query){ .ids = &ids }, offers->store, &jobs, &offers->ignored) < 0 ||
-            (jobs.count == before && !LQ_PUSH(&jobs, clusters.items[0])))
-            break;
-    }
+    for (size_t i = 0; ok && i < sample.count; i++)
+        if (!of_cluster(&jobs, numbers[i]) && (cluster = of_cluster(&clusters, numbers[i])))
+            ok = LQ_PUSH(&jobs, cluster);
     lq_queue_close(queue);
     free(sample.items);
+    free(ends.items);
     free(clusters.items);
     return jobs;
 }
