@@ -3,6 +3,8 @@
 
 #include <ctype.h>
 
+#include "queue/expr.h"
+
 enum { KIB = 1 << 10, MIB = 1 << 20, LONGEST_SLIP = 16 };
 
 typedef enum { AS_TYPED, COUNT, SIZE, RUNTIME } number_form;
@@ -48,7 +50,8 @@ static bool tag_after(lq_str name, lq_str prefix, lq_str *tag)
 
 bool lq_request_tag(lq_str name, lq_str *tag)
 {
-    return tag_after(name, LQ_STR("Request"), tag);
+    /* A clause must be able to name the resource. */
+    return tag_after(name, LQ_STR("Request"), tag) && lq_name_is_plain(*tag) && !lq_is_keyword(*tag);
 }
 
 bool lq_request_keyword_tag(lq_str key, lq_str *tag)

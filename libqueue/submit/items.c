@@ -12,7 +12,7 @@ typedef struct {
     lq_macros *macros;
     lq_place place; /* of the line at hand */
     int64_t seen;   /* rows, with those that are no items */
-    bool warn_short, refuse_short, warned_comment, warned_comma;
+    bool warn_short, refuse_short, warned_comment, warned_separator;
     lq_buf joined;
 } loader;
 
@@ -94,7 +94,19 @@ static void check_commas(loader *load, lq_str row)
                        LQ_STR_ARG(load->batch->variables.items[count - 1]), LQ_STR_ARG(last));
     else
         return;
-    load->warned_comma = true;
+    load->warned_separator = true;
+}
+
+/* With `a;b` the last variable gets nothing, which is told. With `a; b` the first gets the semicolon. */
+static void check_semicolons(loader *load, lq_str row)
+{
+    lq_str fields[LQ_MAX_VARIABLES];
+    size_t found = lq_batch_split(load->batch, row, fields, load->batch->variables.count);
+
+    for (size_t i = 0; i + 1 < found && !load->warned_separator; i++)
+        if ((load->warned_separator = fields[i].len > 0 && fields[i].ptr[fields[i].len - 1] == ';'))
+            lq_macros_warn(load->macros, load->place, "%.*s gets '%.*s', since a semicolon separates nothing",
+                           LQ_STR_ARG(load->batch->variables.items[i]), LQ_STR_ARG(fields[i]));
 }
 
 static int add_row(loader *load, lq_str row, lq_error *err)
@@ -109,8 +121,10 @@ static int add_row(loader *load, lq_str row, lq_error *err)
     if (batch->variables.count > 1 && (load->warn_short || load->refuse_short) &&
         check_fields(load, row, err) < 0)
         return -1;
-    if (!load->warned_comma && memchr(row.ptr, ',', row.len))
+    if (!load->warned_separator && memchr(row.ptr, ',', row.len))
         check_commas(load, row);
+    if (!load->warned_separator && memchr(row.ptr, ';', row.len))
+        check_semicolons(load, row);
     return lq_rows_add(&batch->rows, row, err);
 }
 

@@ -222,10 +222,13 @@ void lq_step_resource(lq_builder *b)
 
     lq_request_spelling(&b->work, given.line->key);
 
-    lq_str attr = lq_build_take(b, &b->work);
+    lq_str attr = lq_build_take(b, &b->work), tag;
 
-    if (!lq_name_is_plain(attr))
-        lq_refuse(b, &given, "a resource's name has only letters, digits and underscores");
+    if (!lq_request_tag(attr, &tag))
+        lq_refuse(
+            b, &given,
+            "a resource's name has only letters, digits and underscores, starts with a letter, and is not "
+            "a reserved word such as true");
     lq_check_request(b, &given, attr);
     /* Requirements must watch for it even while it is empty. */
     lq_slot_of(b, attr);

@@ -208,7 +208,7 @@ crash_schedd() {
 
 @test "words that only start with Request are no resources, and a new resource is pointed out" {
     id=$(job)
-    qedit "$id" Requestor '"ana"' RequestedMemory 4096 Requester_id 7
+    qedit "$id" Requestor '"ana"' RequestedMemory 4096 Requester_id 7 Request5G 1 RequestError 1
     assert_like_submitted "$id"
     run -0 --separate-stderr qedit "$id" request_fpgas 4
     assert_said 'needs a slot with a custom resource named fpgas'

@@ -166,6 +166,9 @@ setup() {
     printf '%s\n' a,1 b,2, >items
     run -0 submit -dump - job.sub
     assert_line "submit: warning: items, line 2: y gets '2,', with the comma"
+    printf '%s\n' 'a 1;' 'b; 2' >items
+    run -0 submit -dump - job.sub
+    assert_line "submit: warning: items, line 2: x gets 'b;', since a semicolon separates nothing"
     printf '%s\n' a,1 , >items
     run -0 submit -dump - job.sub
     assert_line 'submit: warning: items, line 2: a line of only commas makes a job too'
@@ -173,6 +176,12 @@ setup() {
     printf '%s\n' 'a, 1, 2' a,,3 'b , 4,5' >items
     run -0 submit -dump - job.sub
     assert_line 'submit: warning: items, line 3: y is left empty by the blank before the comma'
+}
+
+@test "a resource that no clause could name is refused" {
+    for name in 5G true is a.b; do
+        refused "request_$name: a resource's name has only" "request_$name = 1" queue
+    done
 }
 
 @test "appended lines apply to each of very many statements" {
