@@ -170,7 +170,8 @@ int q_output_prepare(struct q_output *output, struct cli *cli, lq_error *err)
         const lq_names *only = &output->attributes.names;
 
         output->needed.any = only->count == 0;
-        if (!(output->printer = lq_ad_printer_new(output->form, only->count > 0 ? only : NULL, err)))
+        if (!(output->printer =
+                  lq_ad_printer_new(output->form, only->count > 0 && !output->grouped ? only : NULL, err)))
             return -1;
     } else if (lq_reads_merge(&output->needed, &format->rows.reads, err) < 0) {
         return -1;

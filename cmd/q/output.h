@@ -38,6 +38,7 @@ struct q_output {
     bool whole; /* print ads in `form`, rather than as columns */
     lq_form form;
     lq_reads attributes; /* of whole ads, those that are printed; none means all */
+    bool grouped;        /* the ads stand for groups, which are printed as the schedd sends them */
     lq_ad_printer *printer;
 
     lq_print_format format;

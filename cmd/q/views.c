@@ -193,6 +193,7 @@ static int fill_format(struct q_request *request, struct cli *cli, lq_config *co
         format->summary_kind = request->totals ? LQ_OWN_SUMMARY : LQ_NO_SUMMARY;
     if (format->from != LQ_FROM_ADS)
         request->kind = format->from == LQ_FROM_UNIQUE ? LQ_LIST_GROUPS : LQ_LIST_AUTOCLUSTERS;
+    output->grouped = request->kind >= LQ_LIST_AUTOCLUSTERS;
     return output->whole ? choose_attributes(request, err) : 0;
 }
 

@@ -26,4 +26,5 @@ submit_row 'submit -dump, 10,000 jobs' '-dump - sweep.sub jobs=10000' goal=10
 row 'submit -dump, 1,000,000 (stock 10,000)' goal=none runs=1 megabytes=12 \
     ours='submit -dump - sweep.sub jobs=1000000' stock='condor_submit -dump - sweep.sub jobs=10000'
 submit_row 'submit, one job' 'sweep.sub jobs=1' runs=25
-submit_row 'submit, 10,000 jobs' 'sweep.sub jobs=10000' goal=2 runs=3
+# Stock waits for the schedd once for each job, which over a slow link takes minutes.
+((BENCH_DELAY > 0)) || submit_row 'submit, 10,000 jobs' 'sweep.sub jobs=10000' goal=2 runs=3
