@@ -170,7 +170,6 @@ static inline lq_term *lq_operand(lq_matcher *m, const lq_term *term, size_t ind
 }
 
 bool lq_some_slot_has(lq_matcher *m, const lq_name *name);
-const lq_split *lq_split_slots(lq_matcher *m, const lq_names *wanted);
 /* Leave in m->trace what the term reads of this job, and as its `other` what it names of the slots. */
 void lq_trace_term(lq_matcher *m, const lq_term *term, const lq_ad *job);
 

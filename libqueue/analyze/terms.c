@@ -155,7 +155,7 @@ bool lq_some_slot_has(lq_matcher *m, const lq_name *name)
     return *(bool *)*place;
 }
 
-const lq_split *lq_split_slots(lq_matcher *m, const lq_names *wanted)
+static const lq_split *split_slots(lq_matcher *m, const lq_names *wanted)
 {
     uint32_t hash = 0;
 
@@ -196,7 +196,7 @@ static const lq_split *trace_both_sides(lq_matcher *m, const lq_term *term, cons
 {
     lq_trace_term(m, term, job);
     for (;;) {
-        const lq_split *split = lq_split_slots(m, &m->trace.other);
+        const lq_split *split = split_slots(m, &m->trace.other);
         size_t known = m->trace.other.count;
 
         m->trace.traits |= split->traits;
