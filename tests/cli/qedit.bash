@@ -15,6 +15,10 @@ values() {
     condor_q -allusers "$1" -af:r "${@:2}"
 }
 
+is_idle() {
+    [[ $(values "$1" JobStatus) == 1 ]]
+}
+
 # The queue, less what changes by itself.
 whole_queue() {
     condor_q -allusers -long | grep -vE '^(ServerTime|AutoCluster)'
