@@ -28,7 +28,7 @@ static lq_id_range range_of(lq_job_id id)
 
 static int read_jobs(lq_schedd *schedd, const lq_query *query, lq_store *store, lq_ads *jobs, lq_error *err)
 {
-    lq_queue *queue = lq_queue_read(schedd, err);
+    lq_queue *queue = lq_queue_glance(schedd, query->constraint ? NULL : query->ids, err);
     int rc = queue ? lq_queue_jobs(queue, query, store, jobs, err) : -1;
 
     lq_queue_close(queue);

@@ -36,6 +36,14 @@ lq_queue *lq_queue_write(lq_schedd *schedd, lq_error *err)
     return open_queue(schedd, true, err);
 }
 
+/* For a reader the schedd forks, which stops it for longer than a writer that asks for a few values. */
+lq_queue *lq_queue_glance(lq_schedd *schedd, const lq_ids *ids, lq_error *err)
+{
+    enum { A_HANDFUL = 8 };
+
+    return open_queue(schedd, ids && lq_ids_size(ids) <= A_HANDFUL, err);
+}
+
 void lq_queue_close(lq_queue *queue)
 {
     if (!queue)

@@ -14,8 +14,6 @@
 
 /* Below this many jobs, setting them one by one beats any walk of the queue, whatever its length. */
 enum { FEW_JOBS = 500 };
-/* This many are read by id on any connection. */
-enum { A_HANDFUL = 8 };
 /* Reading a cluster's ad costs about as much as setting Requirements on this many jobs. */
 enum { JOBS_PER_CLUSTER_AD = 16 };
 
@@ -111,11 +109,6 @@ int lq_list_ids(lq_queue *queue, const lq_ids *among, lq_buf *constraint, lq_sto
     return rc;
 }
 
-static bool is_few(const lq_target *target, uint64_t most)
-{
-    return target->ids && lq_ids_size(target->ids) <= most;
-}
-
 /* The journal needs a time on the schedd's clock: a walk gives its ServerTime, and listed jobs their QDate.
  */
 static int make_projection(const lq_edit *edit, const lq_target *target, lq_names *names, lq_error *err)
@@ -125,7 +118,8 @@ static int make_projection(const lq_edit *edit, const lq_target *target, lq_name
     if (lq_edit_inputs(edit, target, names, err) < 0 ||
         (!one_owner && lq_names_add(names, LQ_STR("User"), err) < 0))
         return -1;
-    return is_few(target, FEW_JOBS) ? lq_names_add(names, LQ_STR("QDate"), err) : 0;
+    return target->ids && lq_ids_size(target->ids) <= FEW_JOBS ? lq_names_add(names, LQ_STR("QDate"), err)
+                                                               : 0;
 }
 
 static bool may_lend(const reading *r, size_t clusters)
@@ -174,13 +168,11 @@ static int respell(reading *r, lq_queue *queue, lq_error *err)
     return rc;
 }
 
-/* For a reader the schedd forks, which stops it for longer than a writer that asks for a few values. */
 static lq_queue *open_for_snapshot(const reading *r, lq_error *err)
 {
-    if (is_few(r->target, A_HANDFUL) && !r->target->constraint && !lq_edit_needs_spelling(r->edit) &&
-        !lq_edit_reads_all(r->edit))
-        return lq_queue_write(r->schedd, err);
-    return lq_queue_read(r->schedd, err);
+    if (r->target->constraint || lq_edit_needs_spelling(r->edit) || lq_edit_reads_all(r->edit))
+        return lq_queue_read(r->schedd, err);
+    return lq_queue_glance(r->schedd, r->target->ids, err);
 }
 
 /* An owner's factory may have no job at the moment. The reply also says how long the queue is. */

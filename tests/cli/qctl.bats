@@ -171,21 +171,23 @@ untouched() {
     assert_equal "$(states "$c")" 51
 }
 
-@test "a cut at any step changes all jobs or none, and is never a success" {
-    local c step=1 unknown=0
+@test "a cut at any step changes all jobs or none, and success is true" {
+    local c step unknown=0
     c=$(job 'queue 2')
-    until run --separate-stderr through_proxy cut-after "2:$step" -- as_user1 qctl hold "$c.0-1" && ((status == 0)); do
-        assert_equal "$status" 1
+    for step in {1..9}; do
+        run --separate-stderr through_proxy cut-after "2:$step" -- as_user1 qctl hold "$c.0-1"
         # shellcheck disable=SC2154
-        if [[ $stderr == *'all of the jobs were changed or none'* ]]; then
+        case $status:$stderr in
+        # A cut while the session is resumed leads to a new one.
+        0:*) assert_equal "$(states "$c")" 55 ;;
+        1:*'all of the jobs were changed or none'*)
             unknown=$((unknown + 1))
             assert_regex "$(states "$c")" '^(11|55)$'
-            qctl release "$c" || true
-        fi
-        assert_equal "$(states "$c")" 11
-        step=$((step + 1))
+            ;;
+        *) assert_equal "$status $(states "$c")" '1 11' ;;
+        esac
+        qctl release "$c" || true
     done
-    assert_equal "$(states "$c")" 55
     assert [ "$unknown" -gt 0 ]
 }
 

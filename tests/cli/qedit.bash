@@ -15,8 +15,8 @@ values() {
     condor_q -allusers "$1" -af:r "${@:2}"
 }
 
-is_idle() {
-    [[ $(values "$1" JobStatus) == 1 ]]
+has_gone() {
+    [[ -z $(values "$1" ProcId) ]]
 }
 
 # The queue, less what changes by itself.

@@ -126,9 +126,11 @@ END
     write_file 'queue 2'
     refused 2 'came from another submit file or program' "$id" "$(job 'executable = /bin/false' 'queue 2')" -from job.sub
     id=$(as_user1 condor_submit -terse -spool job.sub | cut -d . -f 1)
-    # The schedd releases it a moment after its files have arrived.
-    wait_until is_idle "$id"
-    refused 2 'was spooled' "$id" -from job.sub
+    run -2 --separate-stderr qedit "$id" -from job.sub
+    assert_said 'was spooled'
+    # The schedd would release it at a time of its own, in the middle of a later test.
+    condor_rm "$id"
+    wait_until has_gone "$id"
     write_file queue
     refused 2 'a node of a DAG' "$(job '+DAGManJobId = 1')" -from job.sub
 }

@@ -44,6 +44,8 @@ void lq_schedd_reschedule(lq_schedd *schedd);
  */
 lq_queue *lq_queue_read(lq_schedd *schedd, lq_error *err);
 lq_queue *lq_queue_write(lq_schedd *schedd, lq_error *err);
+/* Whichever costs less, for a caller who may write, to read a projection of these jobs. NULL means any. */
+lq_queue *lq_queue_glance(lq_schedd *schedd, const lq_ids *ids, lq_error *err);
 /* Abort whatever was not committed, and hang up. */
 void lq_queue_close(lq_queue *queue);
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 row 'q' goal=4 same='-allusers'
-row 'q -nobatch' goal=4 same='-allusers -nobatch'
-row 'q -af, 3 attributes' goal=4 same='-allusers -af Owner JobStatus RequestMemory'
+row 'q -nobatch' goal=4 runs=15 same='-allusers -nobatch'
+row 'q -af, 3 attributes' goal=4 runs=15 same='-allusers -af Owner JobStatus RequestMemory'
 row 'q -long' goal=4 megabytes=150 same='-allusers -long'
 row 'q -json' goal=4 megabytes=150 same='-allusers -json'
 row 'q -xml' same='-allusers -xml'

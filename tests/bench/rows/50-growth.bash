@@ -7,8 +7,10 @@ growth() {
     rm -f {ours,stock}.times
     warm_up stock "${2/FILE/once.ads}"
     warm_up ours "${2/FILE/tenfold.ads}"
-    time_once stock "${2/FILE/once.ads}"
-    time_once ours "${2/FILE/tenfold.ads}"
+    for _ in {1..5}; do
+        time_once stock "${2/FILE/once.ads}"
+        time_once ours "${2/FILE/tenfold.ads}"
+    done
     report "10x the jobs: $1" 0.08 $(($(<stock.kilobytes) * 10 / 1024 + 1))
 }
 
