@@ -42,9 +42,9 @@ table_is_as_stock() {
     ((failures == 0 && ${#lines[@]} >= $2)) || fail "$failures of ${#lines[@]} command lines differ"
 }
 
-# from_afar COMMAND...: run a comparison with a slow link to the schedd.
+# from_afar COMMAND...: run a comparison over a link on which even two round trips make the schedd far.
 from_afar() {
-    through_proxy delay 25 -- by_address_file "$@"
+    through_proxy delay 40 -- by_address_file "$@"
 }
 
 # Stock drops the socket's name from SCHEDD_HOST.
