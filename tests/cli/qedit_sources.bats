@@ -126,9 +126,12 @@ END
     write_file 'queue 2'
     refused 2 'came from another submit file or program' "$id" "$(job 'executable = /bin/false' 'queue 2')" -from job.sub
     id=$(as_user1 condor_submit -terse -spool job.sub | cut -d . -f 1)
+    # The schedd releases it at a time of its own, so the journal has to show that nothing was written.
+    journalled=$(qedit -history)
     run -2 --separate-stderr qedit "$id" -from job.sub
+    assert_output ''
     assert_said 'was spooled'
-    # The schedd would release it at a time of its own, in the middle of a later test.
+    assert_equal "$(qedit -history)" "$journalled"
     condor_rm "$id"
     wait_until has_gone "$id"
     write_file queue
