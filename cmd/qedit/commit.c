@@ -66,7 +66,8 @@ static lq_recorder *open_recorder(struct work *work, lq_buf *command, lq_error *
 
 static int apply(struct work *work, lq_plan **plan, lq_recorder *recorder, bool more, lq_error *err)
 {
-    for (int replans = 0; (*plan)->jobs + (*plan)->factories > 0; replans++) {
+    /* A sample that misled is not someone else's change. */
+    for (int replans = (*plan)->sampled ? -1 : 0; (*plan)->jobs + (*plan)->factories > 0; replans++) {
         if (lq_plan_apply(*plan, work->schedd, recorder, more, err) == 0) {
             work->made = true;
             return 0;

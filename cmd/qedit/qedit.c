@@ -102,6 +102,7 @@ static int make_plan(struct work *work, lq_error *err)
     edit->is_unoffered = work->schedd ? qedit_is_unoffered : NULL;
     edit->context = work;
     edit->describes = request->dry_run || work->cli->interactive;
+    edit->only_counts = !edit->describes && !qedit_shows_diff(work) && !request->json && request->chunk == 0;
     if (find_site(work, err) < 0 || (request->from && read_submit_file(work, err) < 0))
         return -1;
     work->plan = work->schedd ? lq_plan_from_schedd(work->schedd, edit, &work->target, err)

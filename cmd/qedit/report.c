@@ -72,7 +72,9 @@ static void add_counts(lq_buf *out, const lq_plan *plan, bool dry_run)
     for (const struct line *line = all.items; line < all.items + all.count; line++)
         lq_buf_printf(out, "%s%s attribute \"%s\" for %" PRIu64 " matching jobs.\n", dry_run ? "Can " : "",
                       line->removes ? "Unset" : "Set", line->typed->text,
-                      line->jobs > 0 ? line->jobs : line->factories);
+                      plan->sampled    ? plan->jobs
+                      : line->jobs > 0 ? line->jobs
+                                       : line->factories);
     free(all.items);
 }
 
@@ -214,10 +216,15 @@ int qedit_preview(struct work *work, lq_error *err)
     return rc;
 }
 
+bool qedit_shows_diff(const struct work *work)
+{
+    return work->request->verbose || work->request->dry_run || work->request->from || work->cli->terminal;
+}
+
 int qedit_report(struct work *work, lq_error *err)
 {
     const struct request *request = work->request;
-    bool all = request->verbose || request->dry_run, diff = all || work->cli->terminal || request->from;
+    bool all = request->verbose || request->dry_run, diff = qedit_shows_diff(work);
     lq_buf out = { 0 };
     struct fits fits = { 0 };
     int rc = qedit_count_slots(work, &fits, err);

@@ -6,6 +6,7 @@
 /* How much is shown without -verbose or -dry-run. */
 enum { MOST_TOPICS = 10, MOST_RANGES = 8 };
 
+bool qedit_shows_diff(const struct work *work);
 /* Say what the plan did, or would do. */
 int qedit_report(struct work *work, lq_error *err);
 /* Show its diff, ahead of a question. */

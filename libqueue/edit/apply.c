@@ -26,13 +26,15 @@ static int write_hopefully(lq_plan *plan, lq_guard *guard, lq_queue *queue, lq_e
 
 static int write_checked(lq_plan *plan, lq_guard *guard, lq_queue *queue, lq_error *err)
 {
-    if (guard->ids.count > 0) {
-        int written = write_hopefully(plan, guard, queue, err);
+    bool guarded = guard->ids.count > 0;
+    int written = guarded ? write_hopefully(plan, guard, queue, err) : 0;
 
-        if (written != 0 || lq_guard_narrow(guard, queue, plan->edit->store, err) < 0)
-            return written > 0 ? 0 : -1;
-    }
-    if (lq_plan_verify(plan, &guard->ids, queue, err) < 0 || lq_plan_permit(plan, queue, err) < 0)
+    if (written != 0)
+        return written > 0 ? 0 : -1;
+    if (plan->sampled)
+        return lq_fail(err, LQ_E_CONFLICT, "the jobs are not all like those that were sampled");
+    if ((guarded && lq_guard_narrow(guard, queue, plan->edit->store, err) < 0) ||
+        lq_plan_verify(plan, &guard->ids, queue, err) < 0 || lq_plan_permit(plan, queue, err) < 0)
         return -1;
     return lq_plan_write(plan, NULL, queue, err) < 0 ? -1 : 0;
 }

@@ -9,6 +9,7 @@
 #include "edit/inputs.h"
 #include "edit/lend.h"
 #include "edit/resolve.h"
+#include "edit/sample.h"
 #include "queue/expr.h"
 #include "queue/listing.h"
 
@@ -284,9 +285,15 @@ static lq_plan *read_and_plan(reading *r, lq_error *err)
     return plan;
 }
 
-lq_plan *lq_plan_from_schedd(lq_schedd *schedd, lq_edit *edit, const lq_target *target, lq_error *err)
+/* The selection stays that of a `sampled` plan, unless that is NULL: later clusters are left alone. */
+static lq_plan *plan_from_jobs(lq_schedd *schedd, lq_edit *edit, const lq_target *target,
+                               const lq_plan *sampled, lq_error *err)
 {
     reading r = { .schedd = schedd, .edit = edit, .target = target };
+
+    if (sampled)
+        lq_buf_printf(&r.constraint, "ClusterId<=%d", lq_plan_end(sampled)[-1].id.cluster);
+
     lq_plan *plan = read_and_plan(&r, err);
 
     if (plan && r.summary.jobs == 0 && plan->jobs >= FEW_JOBS &&
@@ -296,6 +303,8 @@ lq_plan *lq_plan_from_schedd(lq_schedd *schedd, lq_edit *edit, const lq_target *
     }
     if (plan)
         plan->queue_length = r.summary.jobs;
+    if (plan && sampled && sampled->jobs > plan->jobs + plan->untouched)
+        plan->skipped = sampled->jobs - plan->jobs - plan->untouched;
     lq_buf_free(&r.constraint);
     free(r.projection.items);
     free(r.clusters.items);
@@ -303,9 +312,19 @@ lq_plan *lq_plan_from_schedd(lq_schedd *schedd, lq_edit *edit, const lq_target *
     return plan;
 }
 
+lq_plan *lq_plan_from_schedd(lq_schedd *schedd, lq_edit *edit, const lq_target *target, lq_error *err)
+{
+    lq_plan *plan;
+
+    if (lq_plan_from_sample(schedd, edit, target, &plan, err) < 0)
+        return NULL;
+    return plan ? plan : plan_from_jobs(schedd, edit, target, NULL, err);
+}
+
 int lq_plan_again(lq_plan **plan, lq_schedd *schedd, lq_error *err)
 {
-    lq_plan *old = *plan, *again = lq_plan_from_schedd(schedd, old->edit, &old->target, err);
+    lq_plan *old = *plan,
+            *again = plan_from_jobs(schedd, old->edit, &old->target, old->sampled ? old : NULL, err);
 
     if (!again)
         return -1;

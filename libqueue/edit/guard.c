@@ -139,13 +139,18 @@ static void print_guard(lq_buf *out, const table *t, bool has_factory)
 {
     const lq_target *target = &t->plan->target;
 
-    lq_buf_printf(out, "ClusterId<=%d", t->runs.items[t->runs.count - 1].cluster);
+    /* Only factories add jobs to a cluster, so an owner's jobs up to the last one are exactly these. */
+    bool is_owners = target->owners && !target->ids,
+         alike = t->samples.count == 1 && is_owners && !target->constraint && !has_factory;
+
+    /* Before a table, the bounds are there only to spare it most jobs. */
+    if (alike || !is_owners)
+        lq_buf_printf(out, "ClusterId<=%d", t->runs.items[t->runs.count - 1].cluster);
     if (target->ids)
         lq_buf_printf(out, "&&ClusterId>=%d", t->runs.items[0].cluster);
     lq_target_constraint(out, target);
     lq_buf_text(out, "&&");
-    /* Only factories add jobs to a cluster, so an owner's jobs up to the last one are exactly these. */
-    if (t->samples.count == 1 && target->owners && !target->ids && !target->constraint && !has_factory)
+    if (alike)
         print_expected(out, t->plan, t->samples.items[0]);
     else
         print_table(out, t);
@@ -158,7 +163,7 @@ int lq_guard_make(const lq_plan *plan, lq_guard *guard, lq_error *err)
     enum { MOST_SAMPLES = 400 };
     table t = { .plan = plan };
     int32_t factory = 0; /* its jobs are read again in any case, since there may be new ones */
-    bool pays = plan->jobs >= LQ_MANY_JOBS, ok = true;
+    bool pays = plan->jobs >= LQ_MANY_JOBS || plan->sampled, ok = true;
 
     for (size_t i = 0; i < plan->reads.count; i++)
         pays &= lq_name_is_plain(lq_name_str(plan->reads.items[i]));

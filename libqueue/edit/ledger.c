@@ -21,7 +21,7 @@ static bool is_posting(const void *item, const void *key)
     return a->name == b->name && a->before == b->before && a->after == b->after;
 }
 
-static int post(lq_ledger *ledger, lq_table *index, lq_store *store, const lq_change *change, lq_job_id id,
+static int post(lq_ledger *ledger, lq_table *index, lq_store *store, const lq_change *change, lq_id_range ids,
                 lq_error *err)
 {
     lq_posting key = { change->before ? lq_attr_name(change->before) : change->name, change->before,
@@ -32,7 +32,7 @@ static int post(lq_ledger *ledger, lq_table *index, lq_store *store, const lq_ch
 
     if (!found && (!(found = add_posting(ledger, store, key)) || !lq_table_add(index, hash, found)))
         return lq_fail_memory(err);
-    return lq_ids_add_one(id.proc == LQ_CLUSTER_AD ? &found->clusters : &found->jobs, id, err);
+    return lq_ids_add(ids.first == LQ_CLUSTER_AD ? &found->clusters : &found->jobs, ids, err);
 }
 
 int lq_ledger_of_plan(const lq_plan *plan, lq_ledger *ledger, lq_error *err)
@@ -44,6 +44,8 @@ int lq_ledger_of_plan(const lq_plan *plan, lq_ledger *ledger, lq_error *err)
 
     ledger->jobs = plan->jobs;
     for (const lq_entry *entry = plan->entries.items; rc == 0 && entry < lq_plan_end(plan); entry++) {
+        lq_id_range ids = { entry->id.cluster, entry->id.proc, plan->sampled ? INT32_MAX : entry->id.proc };
+
         if ((lq_attr_int(lq_ad_get(entry->ad, clocks[0]), &time) ||
              lq_attr_int(lq_ad_get(entry->ad, clocks[1]), &time)) &&
             time > ledger->as_of)
@@ -54,7 +56,7 @@ int lq_ledger_of_plan(const lq_plan *plan, lq_ledger *ledger, lq_error *err)
             if (change->name->key == clocks[0]->key && lq_attr_int(change->after, &time) &&
                 time > ledger->as_of)
                 ledger->as_of = time;
-            rc = post(ledger, &index, plan->edit->store, change, entry->id, err);
+            rc = post(ledger, &index, plan->edit->store, change, ids, err);
         }
     }
     lq_table_free(&index);
@@ -121,7 +123,7 @@ static int read_value(const cJSON *json, lq_store *store, const lq_name *name, c
     return (*value = lq_attr_from_text(store, lq_name_str(name), lq_str_of(json->valuestring), err)) ? 0 : -1;
 }
 
-/* A bare number is a cluster's own ad here, and a range can hold no more jobs than were changed. */
+/* A bare number is a cluster's own ad here, and only an open range can hold more jobs than were changed. */
 static int read_ids(const cJSON *json, bool clusters, uint64_t most, lq_ids *ids, lq_error *err)
 {
     if (json && (!cJSON_IsString(json) || lq_ids_parse(ids, lq_str_of(json->valuestring), err) < 0))
@@ -132,7 +134,12 @@ static int read_ids(const cJSON *json, bool clusters, uint64_t most, lq_ids *ids
         ids->items[i].last = clusters ? LQ_CLUSTER_AD : ids->items[i].last;
     }
     lq_ids_normalize(ids);
-    return clusters || lq_ids_size(ids) <= most ? 0 : damaged(err);
+
+    uint64_t jobs = 0;
+
+    for (const lq_id_range *range = ids->items; range < ids->items + ids->count; range++)
+        jobs += lq_range_is_open(*range) ? 1 : (uint64_t)((int64_t)range->last - range->first + 1);
+    return clusters || jobs <= most ? 0 : damaged(err);
 }
 
 static int read_posting(const cJSON *json, uint64_t jobs, lq_store *store, lq_ledger *ledger, lq_error *err)
@@ -191,27 +198,38 @@ typedef struct {
     uint64_t made, not_made, same;
 } tally;
 
-static int by_id(const void *id, const void *ad)
+/* The place of the first of these sorted ads that does not come before `id`. */
+static size_t first_from(const lq_ads *ads, lq_job_id id)
 {
-    lq_job_id other = { 0 };
+    size_t low = 0;
+    lq_job_id other;
 
-    lq_ad_job_id(*(const lq_ad *const *)ad, &other);
-    return lq_job_id_compare(*(const lq_job_id *)id, other);
+    for (size_t high = ads->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+
+        if (lq_ad_job_id(ads->items[middle], &other) && lq_job_id_compare(other, id) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 static void count_values(const lq_posting *posting, const lq_ids *ids, const lq_ads *ads, tally *votes)
 {
     bool same = lq_same_meaning(posting->before, posting->after);
+    lq_job_id id;
 
-    for (const lq_id_range *range = ids->items; ads->count > 0 && range < ids->items + ids->count; range++) {
-        for (int64_t proc = range->first; proc <= range->last; proc++) {
-            const lq_ad *const *ad = bsearch(&(lq_job_id){ range->cluster, (int32_t)proc }, ads->items,
-                                             ads->count, sizeof *ads->items, by_id);
-            const lq_attr *now = ad ? lq_ad_get(*ad, posting->name) : NULL;
+    for (const lq_id_range *range = ids->items; range < ids->items + ids->count; range++) {
+        lq_job_id last = { range->cluster, range->last };
 
-            if (ad && lq_same_meaning(now, posting->after))
+        for (size_t i = first_from(ads, (lq_job_id){ range->cluster, range->first });
+             i < ads->count && lq_ad_job_id(ads->items[i], &id) && lq_job_id_compare(id, last) <= 0; i++) {
+            const lq_attr *now = lq_ad_get(ads->items[i], posting->name);
+
+            if (lq_same_meaning(now, posting->after))
                 *(same ? &votes->same : &votes->made) += 1;
-            else if (ad && lq_same_meaning(now, posting->before))
+            else if (lq_same_meaning(now, posting->before))
                 votes->not_made++;
         }
     }

@@ -6,6 +6,12 @@
 
 #include "queue/journal.h"
 
+/* Whichever jobs the cluster had. */
+static inline bool lq_range_is_open(lq_id_range range)
+{
+    return range.first == 0 && range.last == INT32_MAX;
+}
+
 typedef struct {
     const lq_name *name;
     const lq_attr *before, *after;

@@ -45,10 +45,10 @@ static int ask_about_owners(questions *q, const lq_plan *plan, lq_error *err)
         cluster = entry->id.cluster;
 
         const lq_attr *owner = lq_ad_find(entry->ad, "User");
+        lq_job_id id = { cluster, plan->sampled ? LQ_CLUSTER_AD : entry->id.proc };
 
         if (!is_among(&q->owners, owner) &&
-            (!LQ_PUSH(&q->owners, owner) ||
-             !LQ_PUSH(&q->checks, ((lq_permission){ entry->id, neutral, false }))))
+            (!LQ_PUSH(&q->owners, owner) || !LQ_PUSH(&q->checks, ((lq_permission){ id, neutral, false }))))
             return lq_fail_memory(err);
     }
     return 0;

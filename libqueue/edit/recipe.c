@@ -107,7 +107,9 @@ const lq_assignments *lq_recipe_for(const lq_recipes *recipes, lq_job_id id)
     const owner *found =
         bsearch(&(owner){ id, NULL }, recipes->owners.items, recipes->owners.count, sizeof *found, by_id);
 
-    return found ? found->recipe : NULL;
+    if (found || id.proc == LQ_CLUSTER_AD || id.proc == LQ_ANY_PROC)
+        return found ? found->recipe : NULL;
+    return lq_recipe_for(recipes, (lq_job_id){ id.cluster, LQ_ANY_PROC });
 }
 
 const lq_assignments *lq_recipe_at(const lq_recipes *recipes, size_t index)

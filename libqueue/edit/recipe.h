@@ -6,6 +6,9 @@
 
 typedef struct lq_recipes lq_recipes;
 
+/* As a proc: each job of the cluster that has no recipe of its own. No ad has such a ProcId. */
+enum { LQ_ANY_PROC = -2 };
+
 /* Give a job or a cluster ad a copy of these. Call lq_recipes_finish after the last. */
 int lq_recipe_add(lq_edit *edit, lq_job_id id, const lq_assignments *assignments, lq_error *err);
 /* Fails if a job was given two. */

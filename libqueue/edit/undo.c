@@ -29,11 +29,23 @@ static int by_job(const void *a, const void *b)
 
 static bool spread(const lq_ids *ids, size_t posting, item_list *list)
 {
-    for (const lq_id_range *range = ids->items; range < ids->items + ids->count; range++)
-        for (int64_t proc = range->first; proc <= range->last; proc++)
-            if (!LQ_PUSH(list, ((item){ { range->cluster, (int32_t)proc }, posting })))
+    for (size_t i = 0; i < ids->count; i++) {
+        lq_id_range range = ids->items[i];
+
+        if (lq_range_is_open(range))
+            range.first = range.last = LQ_ANY_PROC;
+        for (int64_t proc = range.first; proc <= range.last; proc++)
+            if (!LQ_PUSH(list, ((item){ { range.cluster, (int32_t)proc }, posting })))
                 return false;
+    }
     return true;
+}
+
+/* Every job of a cluster may inherit from its ad, even one that the edit left alone. */
+static lq_id_range range_for(lq_job_id id)
+{
+    return (lq_id_range){ id.cluster, id.proc == LQ_ANY_PROC ? 0 : id.proc,
+                          id.proc < 0 ? INT32_MAX : id.proc };
 }
 
 static int invert(const lq_ledger *ledger, const item_list *list, lq_edit *edit, lq_ids *ids, lq_error *err)
@@ -55,13 +67,11 @@ static int invert(const lq_ledger *ledger, const item_list *list, lq_edit *edit,
             continue;
         rc = lq_recipe_add(edit, id, &recipe, err);
         recipe.count = 0;
-        /* Every job of a cluster may inherit from it, even one that the edit left alone. */
         if (rc == 0)
-            rc = lq_ids_add(
-                ids, (lq_id_range){ id.cluster, id.proc, id.proc == LQ_CLUSTER_AD ? INT32_MAX : id.proc },
-                err);
+            rc = lq_ids_add(ids, range_for(id), err);
     }
     free(recipe.items);
+    lq_ids_normalize(ids);
     return rc < 0 ? -1 : lq_recipes_finish(edit, err);
 }
 

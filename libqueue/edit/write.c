@@ -279,7 +279,7 @@ static bool covers(const batch *b, const lq_ids *ids)
 static int send_guard(writer *w, lq_guard *guard, lq_queue *queue, lq_error *err)
 {
     const char *constraint = lq_buf_cstr(&guard->constraint);
-    uint64_t jobs = lq_ids_size(&guard->ids);
+    uint64_t jobs = w->plan->sampled ? w->plan->jobs : lq_ids_size(&guard->ids);
 
     for (size_t i = 0; i < w->batches.count; i++) {
         batch *b = w->batches.items[i];

@@ -24,6 +24,11 @@ whole_queue() {
     condor_q -allusers -long | grep -vE '^(ServerTime|AutoCluster)'
 }
 
+# tally JOBS ATTR...: how many jobs hold each combination of values.
+tally() {
+    values "$@" | sort | uniq -c | sed 's/^ *//'
+}
+
 assert_values() {
     assert_equal "$(values "${@:2}")" "$1"
 }

@@ -12,11 +12,6 @@ teardown() {
     wait_until has_jobs "$USER1" 0
 }
 
-# tally JOBS ATTR...: how many jobs hold each combination of values.
-tally() {
-    values "$@" | sort | uniq -c | sed 's/^ *//'
-}
-
 @test "many jobs inherit their new Requirements, unless they have their own" {
     id=$(job 'request_gpus = 1' 'request_disk = max({ 1, 2 }) * 1024' '+Text = "a\b"' 'queue 2500')
     as_user1 condor_qedit "$id.7" Requirements "$(values "$id.7" Requirements)"
@@ -64,7 +59,11 @@ tally() {
     id=$(job 'queue 2100')
     meanwhile "condor_rm $id.9; wait_until has_jobs $id 2099; submit_as $USER1 queue" "$USER1" Foo 1
     assert_output 'Set attribute "Foo" for 2099 matching jobs.'
+    assert_said 'skipped 1 job'
     assert_equal "$(tally "$USER1" Foo)" $'2099 1\n1 undefined'
+    meanwhile "condor_rm $id.8; wait_until has_jobs $id 2098; submit_as $USER1 queue" "$USER1" Bar 1 Baz 2
+    assert_said 'skipped 1 job'
+    assert_equal "$(tally "$USER1" Bar Baz)" $'2099 1 2\n1 undefined undefined'
 }
 
 @test "-chunk makes one edit of several transactions, and one undo takes back those that were made" {

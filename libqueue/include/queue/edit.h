@@ -39,7 +39,8 @@ typedef struct {
     bool forward;   /* tell the shadows of running jobs */
     bool releases;  /* held jobs will be released, so note what they have used */
     bool describes; /* its plan will be shown with the jobs' owners */
-    size_t origin;  /* the caller's tag for the assignments that follow, such as their place in argv */
+    bool only_counts; /* its plan will be applied whole and at once, and no id in it will be shown */
+    size_t origin;    /* the caller's tag for the assignments that follow, such as their place in argv */
 
     /* Whether the pool has slots, and none with this resource. NULL where that cannot be known. */
     bool (*is_unoffered)(void *context, const lq_name *resource);

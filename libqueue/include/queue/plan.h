@@ -64,6 +64,9 @@ typedef struct {
     lq_ids missing;         /* listed in the target, but not in the queue */
     size_t skipped;         /* left the queue or the selection between planning and applying */
     bool recovered;         /* the reply to the commit was lost, and the jobs show that it happened */
+    /* Each entry stands for all of its cluster's jobs, whose ids are unknown and whose values are supposed.
+     */
+    bool sampled;
 
     /* The rest is the library's own. */
     lq_names reads;        /* all that the groups rest on */
@@ -79,7 +82,7 @@ typedef struct {
  */
 lq_plan *lq_plan_from_schedd(lq_schedd *schedd, lq_edit *edit, const lq_target *target, lq_error *err);
 lq_plan *lq_plan_from_ads(lq_ads *jobs, lq_edit *edit, const lq_target *target, lq_error *err);
-/* Plan the same edit anew, in its place. */
+/* Plan the same edit anew, in its place, and from no sample. */
 int lq_plan_again(lq_plan **plan, lq_schedd *schedd, lq_error *err);
 void lq_plan_free(lq_plan *plan);
 
