@@ -55,6 +55,9 @@ row "$label" goal=2 ours='sh listed qedit {turn}' stock='sh listed condor_qedit 
 label='qedit, a constant on half of the jobs'
 row "$label" goal=0.6 ours="qedit $USER1 Mark {turn}" stock="condor_qedit $USER1 Mark {turn}"
 ! wanted "$label" || held 0 "$USER1" Mark 0
+row 'qedit, a constant, with its diff' goal=none ours="qedit -verbose $USER1 Mark {turn}" stock="condor_qedit $USER1 Mark {turn}"
+row 'qedit, a constant, past a stray value' goal=none prepare="condor_qedit $(sed -n 2p ids) Mark 0" \
+    ours="qedit $USER1 Mark {turn}" stock="condor_qedit $USER1 Mark {turn}"
 # The recipe would take most of an hour on a DAG's clusters.
 if wanted 'qedit, a request and its clause' && [[ $BENCH_QUEUE != nodes ]]; then
     request_row 'qedit, a request and its clause' 20 1000
