@@ -42,6 +42,7 @@ void lq_journal_free(lq_journal *journal)
         close(journal->fd);
     lq_store_free(journal->store);
     lq_buf_free(&journal->folder);
+    free(journal->numbers.items);
     free(journal);
 }
 
@@ -82,11 +83,13 @@ static int newest_first(const void *a, const void *b)
     return (*(const int64_t *)a < *(const int64_t *)b) - (*(const int64_t *)a > *(const int64_t *)b);
 }
 
-int lq_journal_numbers(lq_journal *journal, lq_edit_numbers *numbers, lq_error *err)
+int lq_journal_scan(lq_journal *journal, lq_error *err)
 {
+    lq_edit_numbers *numbers = &journal->numbers;
     DIR *folder = opendir(journal->folder.data);
     bool ok = true;
 
+    numbers->count = 0;
     if (!folder)
         return lq_fail(err, LQ_E_FAILED, "cannot read %s: %s", journal->folder.data, strerror(errno));
     for (const struct dirent *file; ok && (file = readdir(folder));) {
@@ -95,6 +98,7 @@ int lq_journal_numbers(lq_journal *journal, lq_edit_numbers *numbers, lq_error *
         ok = number == 0 || LQ_PUSH(numbers, number);
     }
     closedir(folder);
+    numbers->count = ok ? numbers->count : 0;
     if (numbers->count > 1)
         qsort(numbers->items, numbers->count, sizeof *numbers->items, newest_first);
     return ok ? 0 : lq_fail_memory(err);
@@ -117,11 +121,12 @@ static void prune(const lq_journal *journal, const lq_edit_numbers *numbers)
 
 int lq_journal_next(lq_journal *journal, int64_t *number, lq_error *err)
 {
-    lq_edit_numbers numbers = { 0 };
+    lq_edit_numbers *numbers = &journal->numbers;
     int fd = -1;
 
-    if (lq_journal_numbers(journal, &numbers, err) == 0) {
-        *number = numbers.count > 0 ? numbers.items[0] : 0;
+    /* The caller has just looked at the last edit, and a full folder is slow to read again. */
+    if (numbers->count > 0 || lq_journal_scan(journal, err) == 0) {
+        *number = numbers->count > 0 ? numbers->items[0] : 0;
         do
             fd = lq_journal_file(journal, ++*number, O_WRONLY | O_APPEND | O_CREAT | O_EXCL);
         while (fd < 0 && errno == EEXIST);
@@ -131,8 +136,8 @@ int lq_journal_next(lq_journal *journal, int64_t *number, lq_error *err)
     if (fd >= 0) {
         /* It tells readers that the edit is under way. Nothing else rests on it, as NFS may have no locks. */
         flock(fd, LOCK_EX | LOCK_NB);
-        prune(journal, &numbers);
+        prune(journal, numbers);
     }
-    free(numbers.items);
+    numbers->count = 0;
     return fd;
 }

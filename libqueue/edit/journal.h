@@ -9,18 +9,20 @@
 
 enum { LQ_JOURNAL_VERSION = 1 };
 
-struct lq_journal {
-    lq_buf folder;
-    int fd;
-    lq_store *store;
-};
-
 typedef struct {
     int64_t *items; /* newest first */
     size_t count, cap;
 } lq_edit_numbers;
 
-int lq_journal_numbers(lq_journal *journal, lq_edit_numbers *numbers, lq_error *err);
+struct lq_journal {
+    lq_buf folder;
+    int fd;
+    lq_store *store;
+    lq_edit_numbers numbers;
+};
+
+/* Find the numbers anew. */
+int lq_journal_scan(lq_journal *journal, lq_error *err);
 /* As open(2). */
 int lq_journal_file(const lq_journal *journal, int64_t number, int flags);
 /* Make the file of the next edit, locked, and remove those that have aged out. Returns its descriptor. */

@@ -167,22 +167,21 @@ void lq_records_link(lq_records *records)
 
 int lq_journal_list(lq_journal *journal, size_t most, lq_records *records, lq_error *err)
 {
-    lq_edit_numbers numbers = { 0 };
-    int rc = lq_journal_numbers(journal, &numbers, err);
+    const lq_edit_numbers *numbers = &journal->numbers;
+    int rc = lq_journal_scan(journal, err);
 
-    for (size_t i = 0; rc == 0 && i < numbers.count && i < most; i++) {
+    for (size_t i = 0; rc == 0 && i < numbers->count && i < most; i++) {
         lq_story story = { 0 };
         lq_error fault;
 
-        if (lq_story_read(journal, numbers.items[i], NULL, &story, &fault) < 0)
-            story.record = (lq_record){ .number = numbers.items[i],
+        if (lq_story_read(journal, numbers->items[i], NULL, &story, &fault) < 0)
+            story.record = (lq_record){ .number = numbers->items[i],
                                         .command = keep_text(journal, fault.message),
                                         .venue.schedd = "",
                                         .state = LQ_EDIT_UNREADABLE };
         rc = story.record.command && LQ_PUSH(records, story.record) ? 0 : lq_fail_memory(err);
     }
     lq_records_link(records);
-    free(numbers.items);
     return rc;
 }
 
