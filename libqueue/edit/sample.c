@@ -111,8 +111,8 @@ static int read_samples(survey *s, lq_error *err)
     return ok ? s->samples.count > 0 : -1;
 }
 
-/* A sample's value that its cluster does not have, or NULL. */
-static const lq_attr *own_value(const survey *s, const lq_name *name)
+/* A sample whose value is not its cluster's, or NULL. */
+static const lq_ad *first_unlike(const survey *s, const lq_name *name)
 {
     size_t cluster = 0;
 
@@ -123,7 +123,7 @@ static const lq_attr *own_value(const survey *s, const lq_name *name)
                lq_ad_int(s->clusters.items[cluster], "ClusterId") < lq_ad_int(job, "ClusterId"))
             cluster++;
         if (!lq_same_value(lq_ad_get(job, name), lq_ad_get(s->clusters.items[cluster], name)))
-            return lq_ad_get(job, name);
+            return job;
     }
     return NULL;
 }
@@ -132,10 +132,11 @@ static const lq_attr *own_value(const survey *s, const lq_name *name)
 static int find_own_values(survey *s, lq_error *err)
 {
     for (size_t i = 0; i < s->inputs.count; i++) {
-        const lq_attr *own = own_value(s, s->inputs.items[i]);
+        const lq_ad *unlike = first_unlike(s, s->inputs.items[i]);
+        const lq_attr *own = unlike ? lq_ad_get(unlike, s->inputs.items[i]) : NULL;
 
-        for (size_t k = 0; own && k < s->samples.count; k++)
-            if (!lq_same_value(own, lq_ad_get(s->samples.items[k], s->inputs.items[i])))
+        for (size_t k = 0; unlike && k < s->samples.count; k++)
+            if (!own || !lq_same_value(own, lq_ad_get(s->samples.items[k], s->inputs.items[i])))
                 return 0;
         if (own && !LQ_PUSH(&s->own, own))
             return lq_fail_memory(err);

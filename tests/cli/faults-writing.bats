@@ -104,6 +104,14 @@ edit_state() {
     sweep
 }
 
+@test "so is one that is planned from a sample" {
+    job 'queue 3'
+    act() { qedit "$USER1" Wide "$round"; }
+    state() { values "$USER1" Wide | uniq; }
+    wanted() { echo "$round"; }
+    sweep
+}
+
 @test "an undo is whole or nothing" {
     id=$(job '+Own = 0' 'queue 3')
     prepare() {

@@ -119,6 +119,8 @@ misled='sampled not made read made'
     submit_as "$USER2" 'queue 3'
     refused 1 'only its owner or a queue superuser may edit it' "$USER2" Foo 1
     refused 2 'JobPrio must be a whole number' "$USER1" JobPrio '"1"'
+    # The schedd adds this to a cluster's ad when it lists it.
+    refused 2 'the job has no attribute JobsPresent' "$USER1" JobPrio JobsPresent
 }
 
 @test "killed or cut at any step, all jobs change or none, and the journal says which" {
