@@ -36,11 +36,13 @@ int lq_draft_note(lq_draft *draft, lq_error *err, const char *format, ...)
     return note && LQ_PUSH(&draft->group->notes, note) ? 0 : lq_fail_memory(err);
 }
 
-static bool is_rounded_from(lq_draft *draft, const lq_name *name, const lq_attr *expected)
+/* Only a journal's values are as they were sent; others were read from the schedd. */
+static bool is_as_expected(lq_draft *draft, const lq_assignment *wish, const lq_attr *now)
 {
-    const lq_attr *sent = draft->edit->restores ? lq_draft_read(draft, lq_unrounded_name(name)) : NULL;
-
-    return sent && lq_same_meaning(sent, expected);
+    if (lq_same_meaning(now, wish->expected))
+        return true;
+    return draft->edit->restores && lq_draft_read(draft, lq_unrounded_name(wish->name)) &&
+           lq_holds_value(draft->job, wish->name, wish->expected);
 }
 
 static int check_expected(lq_draft *draft, const lq_assignment *wish, const lq_attr *now, lq_error *err)
@@ -50,7 +52,7 @@ static int check_expected(lq_draft *draft, const lq_assignment *wish, const lq_a
 
     /* What is expected of all jobs need not hold for their cluster's ad. */
     if (!wish->expects || (draft->is_cluster && !draft->edit->own) || lq_is_factory_list(wish->name) ||
-        lq_same_meaning(now, wish->expected) || is_rounded_from(draft, wish->name, wish->expected))
+        is_as_expected(draft, wish, now))
         return 0;
     if (draft->edit->force)
         return !lq_is_word(lq_name_str(wish->name), "Requirements")

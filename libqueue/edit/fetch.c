@@ -151,27 +151,14 @@ static int choose_clusters(reading *r, lq_error *err)
 }
 
 /* A projected ad spells names as the query did, so only a whole ad shows the job's own spelling. */
-static int respell(reading *r, lq_queue *queue, lq_error *err)
+static bool needs_whole_ads(const lq_edit *edit)
 {
-    lq_job_id id;
-
-    if (r->snapshot.jobs.count == 0 || !lq_edit_needs_spelling(r->edit) ||
-        !lq_ad_job_id(r->snapshot.jobs.items[0], &id))
-        return 0;
-
-    lq_ids first = { &(lq_id_range){ id.cluster, id.proc, id.proc }, 1, 1 };
-    lq_ads whole = { 0 };
-    int rc = lq_queue_jobs(queue, &(lq_query){ .ids = &first }, r->edit->store, &whole, err);
-
-    if (rc == 0 && whole.count > 0)
-        rc = lq_edit_respell(r->edit, whole.items[0], err);
-    free(whole.items);
-    return rc;
+    return lq_edit_needs_spelling(edit) || lq_edit_reads_all(edit);
 }
 
 static lq_queue *open_for_snapshot(const reading *r, lq_error *err)
 {
-    if (r->target->constraint || lq_edit_needs_spelling(r->edit) || lq_edit_reads_all(r->edit))
+    if (r->target->constraint || needs_whole_ads(r->edit))
         return lq_queue_read(r->schedd, err);
     return lq_queue_glance(r->schedd, r->target->ids, err);
 }
@@ -209,7 +196,7 @@ static int read_jobs(reading *r, lq_error *err)
 {
     lq_edit *edit = r->edit;
     lq_query query = { r->target->ids, text_or_null(&r->constraint),
-                       lq_edit_reads_all(edit) ? NULL : &r->projection };
+                       needs_whole_ads(edit) ? NULL : &r->projection };
     size_t known;
 
     if (!(r->queue = open_for_snapshot(r, err)))
@@ -223,7 +210,7 @@ static int read_jobs(reading *r, lq_error *err)
             lq_edit_resolve(edit, &r->snapshot.jobs, err) < 0)
             return -1;
     } while (query.projection && edit->requests.count > known);
-    return respell(r, r->queue, err);
+    return lq_edit_respell(edit, &r->snapshot.jobs, err);
 }
 
 static void hang_up(reading *r)

@@ -26,13 +26,6 @@ static int add_list(const lq_edit *edit, const lq_assignments *list, lq_names *i
     return 0;
 }
 
-static int add_unrounded(const lq_name *name, lq_names *inputs, lq_error *err)
-{
-    const lq_name *raw = lq_unrounded_name(name);
-
-    return raw ? lq_names_add(inputs, lq_name_str(raw), err) : lq_fail_memory(err);
-}
-
 int lq_edit_inputs(const lq_edit *edit, const lq_target *target, lq_names *inputs, lq_error *err)
 {
     const lq_assignments *recipe;
@@ -50,7 +43,7 @@ int lq_edit_inputs(const lq_edit *edit, const lq_target *target, lq_names *input
     for (size_t i = 0; ok && (recipe = lq_recipe_at(edit->own, i)); i++)
         ok = add_list(edit, recipe, inputs, err) == 0;
     for (size_t i = 0; ok && i < names.count; i++)
-        ok = (edit->restores ? add_unrounded : lq_check_inputs)(names.items[i], inputs, err) == 0;
+        ok = (edit->restores ? lq_add_unrounded : lq_check_inputs)(names.items[i], inputs, err) == 0;
     free(names.items);
     return ok ? 0 : -1;
 }

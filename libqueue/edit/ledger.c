@@ -217,7 +217,6 @@ static size_t first_from(const lq_ads *ads, lq_job_id id)
 
 static void count_values(const lq_posting *posting, const lq_ids *ids, const lq_ads *ads, tally *votes)
 {
-    bool same = lq_same_meaning(posting->before, posting->after);
     lq_job_id id;
 
     for (const lq_id_range *range = ids->items; range < ids->items + ids->count; range++) {
@@ -225,12 +224,12 @@ static void count_values(const lq_posting *posting, const lq_ids *ids, const lq_
 
         for (size_t i = first_from(ads, (lq_job_id){ range->cluster, range->first });
              i < ads->count && lq_ad_job_id(ads->items[i], &id) && lq_job_id_compare(id, last) <= 0; i++) {
-            const lq_attr *now = lq_ad_get(ads->items[i], posting->name);
+            bool is_old = lq_same_meaning(lq_ad_get(ads->items[i], posting->name), posting->before);
 
-            if (lq_same_meaning(now, posting->after))
-                *(same ? &votes->same : &votes->made) += 1;
-            else if (lq_same_meaning(now, posting->before))
-                votes->not_made++;
+            if (lq_holds_value(ads->items[i], posting->name, posting->after))
+                *(is_old ? &votes->same : &votes->made) += 1;
+            else
+                votes->not_made += is_old;
         }
     }
 }
@@ -246,7 +245,8 @@ static int gather(const lq_ledger *ledger, lq_ids *jobs, lq_ids *clusters, lq_na
         for (size_t k = 0; k < posting->clusters.count; k++)
             if (lq_ids_add(clusters, posting->clusters.items[k], err) < 0)
                 return -1;
-        if (lq_names_add(names, lq_name_str(posting->name), err) < 0)
+        if (lq_names_add(names, lq_name_str(posting->name), err) < 0 ||
+            lq_add_unrounded(posting->name, names, err) < 0)
             return -1;
     }
     lq_ids_normalize(jobs);

@@ -218,7 +218,7 @@ int lq_target_select(const lq_target *target, lq_store *store, lq_ads *jobs, lq_
 lq_plan *lq_plan_from_ads(lq_ads *jobs, lq_edit *edit, const lq_target *target, lq_error *err)
 {
     if (lq_target_select(target, edit->store, jobs, err) < 0 || lq_edit_resolve(edit, jobs, err) < 0 ||
-        (jobs->count > 0 && lq_edit_respell(edit, jobs->items[0], err) < 0))
+        lq_edit_respell(edit, jobs, err) < 0)
         return NULL;
     return lq_plan_finish(lq_plan_new(edit, target, &(lq_snapshot){ .jobs = *jobs }, err), err);
 }
@@ -228,13 +228,13 @@ const lq_ad *lq_edit_result(lq_edit *edit, const lq_ad *job, lq_error *err)
     lq_plan *plan = lq_plan_new(edit, &(lq_target){ 0 }, &(lq_snapshot){ 0 }, err);
     lq_grouper grouper = { .plan = plan };
     lq_job_id id = { 0, 0 };
+    const lq_ads jobs = { &job, 1, 1 };
     const lq_group *group = NULL;
     bool changes = false;
 
     lq_ad_job_id(job, &id);
     id.proc = id.proc < 0 ? 0 : id.proc;
-    if (plan && lq_edit_resolve(edit, &(lq_ads){ &job, 1, 1 }, err) == 0 &&
-        lq_edit_respell(edit, job, err) == 0)
+    if (plan && lq_edit_resolve(edit, &jobs, err) == 0 && lq_edit_respell(edit, &jobs, err) == 0)
         group = lq_group_for(&grouper, job, id, err);
     for (size_t i = 0; group && i < group->changes.count; i++)
         changes |= !lq_same_value(group->changes.items[i].before, group->changes.items[i].after);

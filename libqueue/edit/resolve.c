@@ -6,12 +6,17 @@
 #include "edit/assign.h"
 #include "edit/value.h"
 
-static bool any_has(const lq_ads *jobs, const lq_name *name)
+static const lq_attr *first_with(const lq_ads *jobs, const lq_name *name)
 {
     for (size_t i = 0; i < jobs->count; i++)
         if (lq_ad_get(jobs->items[i], name))
-            return true;
-    return false;
+            return lq_ad_get(jobs->items[i], name);
+    return NULL;
+}
+
+static bool any_has(const lq_ads *jobs, const lq_name *name)
+{
+    return first_with(jobs, name) != NULL;
 }
 
 static int ground(lq_assignment *assignment, const lq_ads *jobs, lq_error *err)
@@ -100,12 +105,12 @@ bool lq_edit_needs_spelling(const lq_edit *edit)
     return false;
 }
 
-int lq_edit_respell(lq_edit *edit, const lq_ad *job, lq_error *err)
+int lq_edit_respell(lq_edit *edit, const lq_ads *jobs, lq_error *err)
 {
     for (lq_assignment *item = edit->all.items; item < edit->all.items + edit->all.count; item++) {
-        const lq_attr *own = lq_ad_get(job, item->name);
+        const lq_attr *own = has_own_spelling(item) ? first_with(jobs, item->name) : NULL;
 
-        if (!own || !has_own_spelling(item))
+        if (!own)
             continue;
         item->name = lq_attr_name(own);
         if (item->value && !(item->value = lq_attr_from_text(edit->store, lq_name_str(item->name),

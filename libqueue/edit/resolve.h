@@ -7,6 +7,6 @@
 int lq_edit_resolve(lq_edit *edit, const lq_ads *jobs, lq_error *err);
 /* Whether only a whole ad can show how a name should be spelt. */
 bool lq_edit_needs_spelling(const lq_edit *edit);
-int lq_edit_respell(lq_edit *edit, const lq_ad *job, lq_error *err);
+int lq_edit_respell(lq_edit *edit, const lq_ads *jobs, lq_error *err);
 
 #endif

@@ -62,6 +62,45 @@ const lq_name *lq_unrounded_name(const lq_name *name)
     return name;
 }
 
+int lq_add_unrounded(const lq_name *name, lq_names *names, lq_error *err)
+{
+    const lq_name *raw = lq_unrounded_name(name);
+
+    return raw ? lq_names_add(names, lq_name_str(raw), err) : lq_fail_memory(err);
+}
+
+static bool literal_number(const lq_attr *attr, double *number)
+{
+    const lq_expr *expr = lq_expr_of(attr);
+
+    return expr && expr->kind == LQ_EXPR_LITERAL && lq_value_number(&expr->literal, number);
+}
+
+/* The schedd's default for sizes: up to a quarter of the nearest power of ten, which is 10 from 5 on. */
+static double rounded_size(double size)
+{
+    double step = pow(10, trunc(log10(size / 5) + 1)) / 4;
+
+    return ceil(size / step) * step;
+}
+
+/* An undo sends a rounded size back, and the schedd then forgets what that was rounded from. */
+bool lq_holds_value(const lq_ad *ad, const lq_name *name, const lq_attr *sent)
+{
+    const lq_attr *now = lq_ad_get(ad, name);
+    double stored, size;
+
+    if (lq_same_meaning(now, sent))
+        return true;
+    if (!literal_number(now, &stored) || !literal_number(sent, &size) || !(name = lq_unrounded_name(name)))
+        return false;
+
+    const lq_attr *unrounded = lq_ad_get(ad, name);
+
+    return unrounded &&
+           (lq_same_meaning(unrounded, sent) || (size > 0 && trunc(rounded_size(size)) == trunc(stored)));
+}
+
 int lq_follow_refs(const lq_expr *expr, const lq_ad *ad, lq_names *names, lq_error *err)
 {
     size_t next = names->count;

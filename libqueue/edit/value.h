@@ -18,6 +18,9 @@ static inline const lq_expr *lq_expr_of(const lq_attr *attr)
 
 /* The schedd rounds some sizes up, and keeps what it was sent under this name. NULL when memory runs out. */
 const lq_name *lq_unrounded_name(const lq_name *name);
+int lq_add_unrounded(const lq_name *name, lq_names *names, lq_error *err);
+/* Whether the ad, which must have that name too if its job does, holds `sent` as the schedd stored it. */
+bool lq_holds_value(const lq_ad *ad, const lq_name *name, const lq_attr *sent);
 /* Both are false for anything but an integer or a real. */
 bool lq_value_number(const lq_value *value, double *number);
 bool lq_attr_number(const lq_attr *attr, const lq_ad *ad, double *number);

@@ -23,13 +23,17 @@ random_edit() {
         pick "Foo=$RANDOM" 'Bar="x\y"' Foo=ProcId 'JobPrio+=3' 'RequestMemory*=1.5' 'request_memory=2GB' \
             request_gpus=0 request_gpus=2 request_cpus=1 request_cpus=3 gpus_minimum_memory=2GB request_tokens=1 \
             '-unset foo' '-unset Bar' '-unset request_gpus' '-unset Varied' 'Varied=1.10' DiskUsage=12345 \
-            'Requirements=Requirements&&Other' '-require HasCvmfs' batch_name=renamed -repair
+            'Requirements=Requirements&&Other' '-require HasCvmfs' batch_name=renamed -repair \
+            "ImageSize=$RANDOM" 'DiskUsage*=3' 'RequestDisk+=1GB' 'request_TOKENS=0' '-unset RequestTokens' \
+            'Varied=1e-7' 'Varied={1,"a"}' 'Varied=[a=1]' Bar=undefined 'Rank=Mips' '-unset Rank' -eval '-chunk 2' \
+            -no-derive '-unrequire HasCvmfs' 'require_gpus=Capability>7' gpus_minimum_capability=9 \
+            concurrency_limits=Big:2 accounting_group=physics max_retries=2
         read -ra more <<<"$picked"
         words+=("${more[@]}")
     done
     echo "qedit $selection ${words[*]}"
     # shellcheck disable=SC2086
-    qedit -force $selection "${words[@]}"
+    qedit -force $selection "${words[@]}" || (($? == 2 || $? == 3))
 }
 
 @test "any edits, then undos in reverse, give back the same queue, also across a restart" {
@@ -44,6 +48,7 @@ random_edit() {
         before=$(snapshot)
         random_edit
         number=$(last_edit edit)
+        [[ $number != null ]] || continue
         states[number]=${states[number]:-$before}
     done
     for (( ; number > 0; number--)); do
@@ -134,6 +139,30 @@ random_edit() {
     wait_until has_job "$id.3"
     assert_values '3 undefined undefined' "$id.3" Foo Bar EditedClusterAttrs
     condor_rm "$id"
+}
+
+@test "a name that was removed comes back as each job spelt it" {
+    a=$(job) b=$(job '+Spelt = 1') c=$(job '+SPELT = 1' 'queue 2')
+    as_user1 condor_qedit "$a.0" Own 1
+    before=$(snapshot)
+    qedit "$a" "$b" "$c" -unset spelt -unset OWN
+    qedit -undo
+    assert_queue_is "$before"
+}
+
+@test "a size that the schedd has rounded is still ours, unless someone has changed it" {
+    id=$(job)
+    original=$(values "$id" DiskUsage)
+    sizes=(1 4 6 49 51 12345 12346 49999 50000 50001 987654321)
+    for size in "${sizes[@]}"; do qedit "$id" DiskUsage "$size"; done
+    for _ in "${sizes[@]}"; do qedit -undo; done
+    assert_values "$original" "$id" DiskUsage
+    run -0 through_proxy cut-after write:commit -- qedit "$id" DiskUsage 12345
+    assert_equal "$(last_state)" made
+    for theirs in '12000 + 500' 12501; do
+        as_user1 condor_qedit "$id" DiskUsage "$theirs"
+        refused 4 'DiskUsage has changed since' -undo
+    done
 }
 
 @test "bytes that are not UTF-8 come back as they were" {
