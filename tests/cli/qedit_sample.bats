@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # One value for all of an owner's jobs, which is planned from a sample. The journal shows which plans were.
 # shellcheck disable=SC2016,SC2154 # quoted text is meant literally; `run` sets $stderr
+# shellcheck disable=SC2030,SC2031 # each test has its own journal
 
 load helpers
 load qedit
@@ -149,7 +150,8 @@ misled='sampled not made read made'
 }
 
 @test "whatever a few jobs hold, the edit does what one from a full read does, and is undone" {
-    local round stray values=(1 2 '"a;b"' 1.5 ProcId undefined) edits=(Foo=3 Foo+=1 Bar=Foo 'Foo="x\y"' JobPrio-=2)
+    local round stray values=(1 2 '"a;b"' 1.5 ProcId undefined)
+    local edits=('Foo=3' 'Foo+=1' 'Bar=Foo' 'Foo="x\y"' 'JobPrio-=2')
     RANDOM=${HTQ_SEED:-1}
     first=$(job '+Foo = 1' 'queue 150')
     job '+Foo = 1' 'request_gpus = 1' 'queue 90'
