@@ -130,9 +130,7 @@ static int apply_in_chunks(struct work *work, lq_recorder *recorder, lq_error *e
     sigaction(SIGINT, &former, NULL);
     lq_cancel(false);
     if (!done)
-        return rc < 0 ? -1
-                      : lq_fail(err, LQ_E_NO_MATCH,
-                                "the selected jobs have just left the queue or stopped matching");
+        return rc < 0 ? -1 : lq_fail(err, LQ_E_NO_MATCH, LQ_ALL_GONE);
 
     lq_ids missing = done->missing;
 

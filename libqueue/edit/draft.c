@@ -84,6 +84,13 @@ static int add_change(lq_draft *draft, const lq_assignment *wish, lq_error *err)
         (wish->relative &&
          !(change.after = lq_substituted(draft->edit->store, wish->value, wish->name, change.before, err))))
         return -1;
+    if (change.before && !change.after && lq_is_cron_field(wish->name) &&
+        lq_draft_note(
+            draft, err,
+            "%s is stored as undefined, since removing it can hang the schedd; the job stays a cron "
+            "job, so submit it again to end that",
+            wish->name->text) < 0)
+        return -1;
     return LQ_PUSH(&draft->group->changes, change) ? 0 : lq_fail_memory(err);
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     lq_schedd *schedd;
     lq_edit *edit;
     const lq_target *target;
+    const lq_ids *among; /* the only clusters to keep; NULL for all */
     lq_queue *queue;
     lq_queue_summary summary;
     lq_buf constraint;
@@ -163,6 +164,11 @@ static lq_queue *open_for_snapshot(const reading *r, lq_error *err)
     return lq_queue_glance(r->schedd, r->target->ids, err);
 }
 
+static int keep_among(const reading *r, lq_ads *ads, lq_error *err)
+{
+    return r->among ? lq_ads_select(ads, r->among, NULL, r->edit->store, err) : 0;
+}
+
 /* An owner's factory may have no job at the moment. The reply also says how long the queue is. */
 static int add_factories(reading *r, int (*meanwhile)(void *, lq_error *), lq_error *err)
 {
@@ -182,7 +188,7 @@ static int add_factories(reading *r, int (*meanwhile)(void *, lq_error *), lq_er
     bool ok = lq_buf_check(&constraint, err) == 0 &&
               lq_names_add(&projection, LQ_STR("ClusterId"), err) == 0 &&
               (totals = lq_schedd_list(r->schedd, &listing, r->edit->store, &ads, err)) &&
-              add_clusters_of(&ads, &r->clusters, err) == 0;
+              keep_among(r, &ads, err) == 0 && add_clusters_of(&ads, &r->clusters, err) == 0;
 
     if (ok && lq_attr_int(lq_ad_find(totals, "AllusersJobs"), &jobs) && jobs > 0)
         r->summary.jobs = (uint64_t)jobs;
@@ -207,7 +213,7 @@ static int read_jobs(reading *r, lq_error *err)
         r->snapshot.jobs.count = 0;
         if (make_projection(edit, r->target, &r->projection, err) < 0 ||
             lq_queue_jobs(r->queue, &query, edit->store, &r->snapshot.jobs, err) < 0 ||
-            lq_edit_resolve(edit, &r->snapshot.jobs, err) < 0)
+            keep_among(r, &r->snapshot.jobs, err) < 0 || lq_edit_resolve(edit, &r->snapshot.jobs, err) < 0)
             return -1;
     } while (query.projection && edit->requests.count > known);
     return lq_edit_respell(edit, &r->snapshot.jobs, err);
@@ -272,15 +278,10 @@ static lq_plan *read_and_plan(reading *r, lq_error *err)
     return plan;
 }
 
-/* The selection stays that of a `sampled` plan, unless that is NULL: later clusters are left alone. */
-static lq_plan *plan_from_jobs(lq_schedd *schedd, lq_edit *edit, const lq_target *target,
-                               const lq_plan *sampled, lq_error *err)
+static lq_plan *plan_from_jobs(lq_schedd *schedd, lq_edit *edit, const lq_target *target, const lq_ids *among,
+                               lq_error *err)
 {
-    reading r = { .schedd = schedd, .edit = edit, .target = target };
-
-    if (sampled)
-        lq_buf_printf(&r.constraint, "ClusterId<=%d", lq_plan_end(sampled)[-1].id.cluster);
-
+    reading r = { .schedd = schedd, .edit = edit, .target = target, .among = among };
     lq_plan *plan = read_and_plan(&r, err);
 
     if (plan && r.summary.jobs == 0 && plan->jobs >= FEW_JOBS &&
@@ -290,8 +291,6 @@ static lq_plan *plan_from_jobs(lq_schedd *schedd, lq_edit *edit, const lq_target
     }
     if (plan)
         plan->queue_length = r.summary.jobs;
-    if (plan && sampled && sampled->jobs > plan->jobs + plan->untouched)
-        plan->skipped = sampled->jobs - plan->jobs - plan->untouched;
     lq_buf_free(&r.constraint);
     free(r.projection.items);
     free(r.clusters.items);
@@ -308,10 +307,34 @@ lq_plan *lq_plan_from_schedd(lq_schedd *schedd, lq_edit *edit, const lq_target *
     return plan ? plan : plan_from_jobs(schedd, edit, target, NULL, err);
 }
 
+/* The clusters stay those of the old plan, so that later ones are left alone. */
+static lq_plan *plan_among(const lq_plan *old, lq_schedd *schedd, lq_error *err)
+{
+    lq_ids clusters = { 0 };
+    int rc = 0;
+
+    for (const lq_entry *entry = old->entries.items; rc == 0 && entry < lq_plan_end(old); entry++)
+        if (entry == old->entries.items || entry[-1].id.cluster != entry->id.cluster)
+            rc = lq_ids_add(&clusters, (lq_id_range){ entry->id.cluster, LQ_CLUSTER_AD, INT32_MAX }, err);
+
+    lq_plan *plan = rc < 0 ? NULL : plan_from_jobs(schedd, old->edit, &old->target, &clusters, err);
+
+    if (plan) {
+        plan->first_selected = old->first_selected > 0 ? old->first_selected : old->jobs + old->untouched;
+        if (plan->first_selected > plan->jobs + plan->untouched)
+            plan->skipped = plan->first_selected - plan->jobs - plan->untouched;
+    } else if (err->code == LQ_E_NO_MATCH) {
+        lq_fail(err, LQ_E_NO_MATCH, LQ_ALL_GONE);
+    }
+    free(clusters.items);
+    return plan;
+}
+
 int lq_plan_again(lq_plan **plan, lq_schedd *schedd, lq_error *err)
 {
-    lq_plan *old = *plan,
-            *again = plan_from_jobs(schedd, old->edit, &old->target, old->sampled ? old : NULL, err);
+    lq_plan *old = *plan, *again = old->target.ids
+                                       ? plan_from_jobs(schedd, old->edit, &old->target, NULL, err)
+                                       : plan_among(old, schedd, err);
 
     if (!again)
         return -1;

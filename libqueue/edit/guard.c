@@ -135,19 +135,28 @@ static void print_table(lq_buf *out, const table *t)
     lq_buf_text(out, "][strcat(\"c\",ClusterId)]");
 }
 
+/* Cluster ids can wrap round, so a new cluster might take any id that is free. */
+static bool leaves_no_id_free(const table *t)
+{
+    for (size_t i = 1; i < t->runs.count; i++)
+        if (t->runs.items[i].cluster - t->runs.items[i - 1].cluster > 1)
+            return false;
+    return true;
+}
+
 static void print_guard(lq_buf *out, const table *t, bool has_factory)
 {
     const lq_target *target = &t->plan->target;
 
-    /* Only factories add jobs to a cluster, so an owner's jobs up to the last one are exactly these. */
-    bool is_owners = target->owners && !target->ids,
-         alike = t->samples.count == 1 && is_owners && !target->constraint && !has_factory;
+    /* Only factories add jobs to a cluster, so an owner's jobs within the bounds are exactly these. */
+    bool is_owners = target->owners && !target->ids, alike = t->samples.count == 1 && is_owners &&
+                                                             !target->constraint && !has_factory &&
+                                                             leaves_no_id_free(t);
 
     /* Before a table, the bounds are there only to spare it most jobs. */
     if (alike || !is_owners)
-        lq_buf_printf(out, "ClusterId<=%d", t->runs.items[t->runs.count - 1].cluster);
-    if (target->ids)
-        lq_buf_printf(out, "&&ClusterId>=%d", t->runs.items[0].cluster);
+        lq_buf_printf(out, "ClusterId<=%d&&ClusterId>=%d", t->runs.items[t->runs.count - 1].cluster,
+                      t->runs.items[0].cluster);
     lq_target_constraint(out, target);
     lq_buf_text(out, "&&");
     if (alike)

@@ -52,6 +52,12 @@ bool lq_attr_number(const lq_attr *attr, const lq_ad *ad, double *number)
     return lq_value_number(&value, number);
 }
 
+bool lq_is_cron_field(const lq_name *name)
+{
+    return lq_list_has(LQ_STR("CronMinute CronHour CronDayOfMonth CronMonth CronDayOfWeek"),
+                       lq_name_str(name));
+}
+
 const lq_name *lq_unrounded_name(const lq_name *name)
 {
     lq_buf text = { 0 };
@@ -97,8 +103,8 @@ bool lq_holds_value(const lq_ad *ad, const lq_name *name, const lq_attr *sent)
 
     const lq_attr *unrounded = lq_ad_get(ad, name);
 
-    return unrounded &&
-           (lq_same_meaning(unrounded, sent) || (size > 0 && trunc(rounded_size(size)) == trunc(stored)));
+    return lq_same_meaning(unrounded, sent) ||
+           (lq_same_meaning(unrounded, now) && size > 0 && trunc(rounded_size(size)) == trunc(stored));
 }
 
 int lq_follow_refs(const lq_expr *expr, const lq_ad *ad, lq_names *names, lq_error *err)

@@ -16,6 +16,8 @@ static inline const lq_expr *lq_expr_of(const lq_attr *attr)
     return attr ? lq_attr_expr(attr, NULL) : NULL;
 }
 
+/* These are never deleted: a schedd of HTCondor 25 loops for ever once a job has lost the last of them. */
+bool lq_is_cron_field(const lq_name *name);
 /* The schedd rounds some sizes up, and keeps what it was sent under this name. NULL when memory runs out. */
 const lq_name *lq_unrounded_name(const lq_name *name);
 int lq_add_unrounded(const lq_name *name, lq_names *names, lq_error *err);

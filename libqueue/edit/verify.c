@@ -119,6 +119,6 @@ int lq_plan_verify(lq_plan *plan, const lq_ids *trusted, lq_queue *queue, lq_err
     lq_grouper_free(&r.grouper);
     lq_snapshot_free(&snapshot);
     if (rc == 0 && had_work && plan->jobs + plan->factories == 0)
-        return lq_fail(err, LQ_E_NO_MATCH, "the selected jobs have just left the queue or stopped matching");
+        return lq_fail(err, LQ_E_NO_MATCH, LQ_ALL_GONE);
     return rc;
 }

@@ -91,7 +91,7 @@ static int assign(writer *w, const lq_entry *entry, const lq_entry *cluster, con
 
     if (!undefined || enlist(w, sets, undefined, entry->id, err) < 0)
         return -1;
-    if (is_job && (!cluster || inherited(cluster, name)))
+    if (lq_is_cron_field(name) || (is_job && (!cluster || inherited(cluster, name))))
         return 0;
     return enlist(w, is_job ? JOB_DELETE : CLUSTER_DELETE, undefined, entry->id, err);
 }

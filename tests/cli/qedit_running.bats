@@ -83,3 +83,11 @@ assert_runs() {
     qedit "$id" -repair -force
     assert_like_submitted "$id" 'request_Runtime = 1' 'hold = true'
 }
+
+@test "the schedd goes on running jobs after a cron field is taken back" {
+    timed=$(job 'requirements = false')
+    qedit "$timed" CronHour '"5"'
+    assert_runs "$(job)"
+    qedit -undo
+    assert_runs "$(job)"
+}

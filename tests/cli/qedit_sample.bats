@@ -115,6 +115,20 @@ misled='sampled not made read made'
     assert_equal "$(tally "$id" Foo)" $'1 5\n299 undefined'
 }
 
+@test "planning again leaves new clusters alone, whether or not the first plan was sampled" {
+    for option in -yes -verbose; do
+        id=$(job '+Foo = 1' 'queue 50')
+        meanwhile "[[ -e $id ]] || { touch $id; as_user1 condor_qedit $id.1 Foo 5; condor_rm $id.2
+            wait_until has_jobs $id 49; submit_as $USER1 '+Foo = 1' 'queue 2'; }" "$USER1" Foo+=1 "$option"
+        assert_line 'Set attribute "Foo" for 49 matching jobs.'
+        assert_said 'skipped 1 job'
+        assert_equal "$(tally "$USER1" Foo)" $'2 1\n48 2\n1 6'
+        meanwhile "condor_rm -all; wait_until has_jobs $USER1 0" "$USER1" Bar 1 "$option"
+        assert_failure 3
+        assert_said 'the selected jobs have just left the queue'
+    done
+}
+
 @test "what may not be set is refused in the same words" {
     job 'queue 3'
     submit_as "$USER2" 'queue 3'
@@ -174,4 +188,23 @@ misled='sampled not made read made'
         assert_queue_is "$before"
     done
     grep -l 2147483647 "$XDG_STATE_HOME"/htq/*
+}
+
+# Last, since it leaves the schedd with few ids.
+@test "a cluster whose id has wrapped round does not stand in for a job unlike the sample" {
+    low=$(($(job) + 1))
+    condor_rm -all
+    wait_until has_jobs "$USER1" 0
+    restart_schedd "SCHEDD_CLUSTER_INITIAL_VALUE = $low" "SCHEDD_CLUSTER_MAXIMUM_VALUE = $((low + 2))"
+    for _ in 1 2 3; do last=$(job '+Foo = 1' 'queue 200'); done
+    # The newcomer lands below the others, and then between them.
+    for free in "$low" $((low + 1)); do
+        condor_rm "$free"
+        wait_until has_jobs "$free" 0
+        as_user1 condor_qedit "$USER1" Foo 1
+        as_user1 condor_qedit "$last.4" Foo 5
+        meanwhile "submit_as $USER1 '+Foo = 1' queue" "$USER1" Foo 9
+        assert_route "$misled"
+        assert_equal "$(values "$free" Foo) $(values "$last.4" Foo)" '1 9'
+    done
 }

@@ -159,10 +159,24 @@ random_edit() {
     assert_values "$original" "$id" DiskUsage
     run -0 through_proxy cut-after write:commit -- qedit "$id" DiskUsage 12345
     assert_equal "$(last_state)" made
-    for theirs in '12000 + 500' 12501; do
+    for theirs in '12000 + 500' 12400 12501; do
         as_user1 condor_qedit "$id" DiskUsage "$theirs"
         refused 4 'DiskUsage has changed since' -undo
     done
+}
+
+@test "a cron field is never deleted, which would hang the schedd" {
+    plain=$(job) timed=$(job 'cron_minute = 5' 'queue 2')
+    qedit "$plain" CronHour '"5"'
+    for words in -undo "$timed -unset CronMinute"; do
+        # shellcheck disable=SC2086
+        run -0 --separate-stderr qedit $words
+        assert_said 'is stored as undefined, since removing it can hang the schedd'
+    done
+    assert_equal "$(condor_q -allusers -long "$plain" "$timed" | grep -E '^Cron(Hour|Minute)' | xargs)" \
+        'CronHour = undefined CronMinute = undefined CronMinute = undefined'
+    qedit -undo
+    assert_values $'"5"\n"5"' "$timed" CronMinute
 }
 
 @test "bytes that are not UTF-8 come back as they were" {

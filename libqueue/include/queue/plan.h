@@ -73,8 +73,11 @@ typedef struct {
     lq_ids part;           /* the target's ids, if this is part of another plan */
     const lq_name *lender; /* a set of this lets a job keep an inherited Requirements; NULL if none do */
     bool revised;          /* it is no longer what was journalled */
+    size_t first_selected; /* jobs, if this plan replaces another; else 0 */
     uint64_t queue_length; /* 0 if it was not worth asking */
 } lq_plan;
+
+#define LQ_ALL_GONE "the selected jobs have just left the queue or stopped matching"
 
 /*
  * Both fail with LQ_E_NO_MATCH if nothing is selected, and with LQ_E_CONFLICT if a job lacks an expected
