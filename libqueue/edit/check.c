@@ -38,8 +38,8 @@ static const struct {
       "MemoryProvisioned MemoryUsage NumJobStarts ProcId ResidentSetSize TotalCpus TotalMemory" },
 };
 
-static const char vital[] =
-    "Cmd GlobalJobId Iwd JobStatus QDate RequestCpus RequestDisk RequestMemory Requirements";
+static const char vital[] = "Cmd GlobalJobId Iwd JobStatus QDate RequestCpus RequestDisk RequestMemory "
+                            "Requirements ShouldTransferFiles";
 
 /* HTCondor ignores the first where a job has the second. */
 static const char *const rivals[][2] = { { "Args", "Arguments" }, { "Env", "Environment" } };
@@ -66,8 +66,15 @@ static const char *rival_of(const lq_name *name)
     return NULL;
 }
 
+static bool is_transfer_time(const lq_name *name)
+{
+    return lq_is_word(lq_name_str(name), "WhenToTransferOutput");
+}
+
 int lq_check_inputs(const lq_name *name, lq_names *inputs, lq_error *err)
 {
+    if (is_transfer_time(name))
+        return lq_names_add(inputs, LQ_STR("ShouldTransferFiles"), err);
     return rival_of(name) ? lq_names_add(inputs, lq_str_of(rival_of(name)), err) : 0;
 }
 
@@ -253,6 +260,15 @@ static int check_type(lq_draft *draft, const lq_assignment *wish, const lq_expr 
     return rc;
 }
 
+static bool transfers_files(lq_draft *draft)
+{
+    const lq_name *name = lq_name_of(LQ_STR("ShouldTransferFiles"));
+    lq_str answer;
+
+    lq_draft_read(draft, name);
+    return name && lq_attr_string(lq_ad_get(draft->edited, name), &answer) && !lq_is_word(answer, "NO");
+}
+
 static int check_value(lq_draft *draft, const lq_assignment *wish, const lq_change *change, lq_error *err)
 {
     const lq_expr *expr = lq_expr_of(change->after), *bare = expr ? lq_expr_unwrap(expr) : NULL;
@@ -260,7 +276,7 @@ static int check_value(lq_draft *draft, const lq_assignment *wish, const lq_chan
     const lq_name *rival_name = rival ? lq_name_of(lq_str_of(rival)) : NULL;
     bool is_void = !bare || (bare->kind == LQ_EXPR_LITERAL && bare->literal.type <= LQ_ERROR);
 
-    if (is_void && is_vital(wish->name))
+    if (is_void && (is_vital(wish->name) || (is_transfer_time(wish->name) && transfers_files(draft))))
         return lq_fail(err, LQ_E_INPUT, "a job cannot run without %s; give it a value, or add -force", name);
     if (!expr || kind_of(wish->name) == ANY)
         return 0;

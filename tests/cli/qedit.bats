@@ -150,10 +150,12 @@ END
 
 @test "values with which no job can run are refused unless forced" {
     id=$(job)
-    for name in Requirements request_cpus RequestMemory RequestDisk JobStatus Cmd Iwd; do
+    for name in Requirements request_cpus RequestMemory RequestDisk JobStatus Cmd Iwd ShouldTransferFiles \
+        WhenToTransferOutput; do
         refused 2 'a job cannot run without' "$id" -unset "$name"
         refused 2 'a job cannot run without' "$id" "$name" undefined
     done
+    qedit "$(job)" ShouldTransferFiles '"NO"' -unset WhenToTransferOutput
     refused 2 'it would be the string "lots"' "$id" RequestMemory '"lots"'
     refused 2 'Requirements must be an expression' "$id" Requirements '"true"'
     qedit "$id" request_gpus='"1"' RequestCpus '"2"'
