@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -85,6 +86,12 @@ static int make_folder(proof *state, lq_error *err)
     return 0;
 }
 
+static void remove_folder(void *path)
+{
+    rmdir(path);
+    free(path);
+}
+
 static int converse(proof *state, lq_error *err)
 {
     lq_stream *stream = state->exchange->stream;
@@ -103,8 +110,11 @@ static int converse(proof *state, lq_error *err)
 
     if (rc < 0)
         return -1;
-    rmdir(state->path.data);
-    return verdict == 0 ? 0 : lq_fail(err, LQ_E_DENIED, "it did not accept the folder %s", state->path.data);
+    if (verdict != 0)
+        rc = lq_fail(err, LQ_E_DENIED, "it did not accept the folder %s", state->path.data);
+    lq_stream_defer(stream, remove_folder, state->path.data);
+    state->path = (lq_buf){ 0 };
+    return rc;
 }
 
 static int prove(lq_exchange *exchange, bool remote, lq_error *err)

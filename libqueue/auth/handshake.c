@@ -263,6 +263,7 @@ int lq_handshake(lq_peer *peer, lq_stream *stream, lq_request *request, lq_error
     EVP_PKEY *ours = lq_key_offer(point);
     int rc = -1;
 
+    lq_stream_defer(stream, lq_key_prepare, NULL);
     if (!ours)
         lq_fail(err, LQ_E_FAILED, "OpenSSL cannot make a P-256 key");
     else if (propose(&state, point, err) == 0 && authenticate(&state, err) == 0 &&

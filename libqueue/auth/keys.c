@@ -82,6 +82,15 @@ EVP_PKEY *lq_key_offer(char point[LQ_BASE64_SIZE(LQ_POINT_SIZE)])
     return NULL;
 }
 
+void lq_key_prepare(void *unused)
+{
+    uint8_t key[LQ_KEY_SIZE];
+
+    (void)unused;
+    EVP_KEYEXCH_free(EVP_KEYEXCH_fetch(NULL, "ECDH", NULL));
+    lq_stream_key(key, LQ_STR("none"));
+}
+
 bool lq_key_agree(uint8_t key[LQ_KEY_SIZE], EVP_PKEY *ours, lq_str their_point)
 {
     EVP_PKEY *theirs = EVP_PKEY_new();

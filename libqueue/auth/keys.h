@@ -10,6 +10,8 @@ enum { LQ_POINT_SIZE = 65 };
 
 /* A fresh P-256 key, and its public point in base64. Free it with EVP_PKEY_free. */
 EVP_PKEY *lq_key_offer(char point[LQ_BASE64_SIZE(LQ_POINT_SIZE)]);
+/* Have OpenSSL load what lq_key_agree needs, which takes longer than using it. A stream's chore. */
+void lq_key_prepare(void *unused);
 /* The stream's key, from ours and the point that the daemon offered. */
 bool lq_key_agree(uint8_t key[LQ_KEY_SIZE], EVP_PKEY *ours, lq_str their_point);
 bool lq_stream_key(uint8_t key[LQ_KEY_SIZE], lq_str shared_secret);

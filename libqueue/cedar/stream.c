@@ -37,10 +37,25 @@ lq_stream *lq_stream_new(int fd, int timeout_ms, lq_error *err)
     return stream;
 }
 
+static void do_chore(lq_stream *stream)
+{
+    if (stream->chore)
+        stream->chore(stream->chore_context);
+    stream->chore = NULL;
+}
+
+void lq_stream_defer(lq_stream *stream, void (*chore)(void *context), void *context)
+{
+    do_chore(stream);
+    stream->chore = chore;
+    stream->chore_context = context;
+}
+
 void lq_stream_free(lq_stream *stream)
 {
     if (!stream)
         return;
+    do_chore(stream);
 
     lq_buf *buffers[] = { &stream->message, &stream->out,  &stream->in,
                           &stream->joined,  &stream->sent, &stream->received };
@@ -140,6 +155,8 @@ void lq_stream_flush(lq_stream *stream)
         if (!stream->failed && wait_for(stream, POLLIN | POLLOUT) & POLLIN)
             receive(stream);
     }
+    if (out->len > 0)
+        do_chore(stream);
     out->len = 0;
 }
 

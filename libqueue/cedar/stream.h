@@ -36,6 +36,9 @@ typedef struct {
     bool recording;
     lq_buf sent, received;
 
+    void (*chore)(void *context);
+    void *chore_context;
+
     size_t bytes_out, bytes_in, turns; /* for the trace */
     bool spoke_last;
 } lq_stream;
@@ -48,6 +51,8 @@ void lq_stream_finish(lq_stream *stream);
 
 void lq_stream_fail(lq_stream *stream, lq_code code, const char *format, ...) LQ_PRINTF(3, 4);
 void lq_stream_flush(lq_stream *stream);
+/* Leave work for after the next send, while the peer is busy; or for when the stream is freed. */
+void lq_stream_defer(lq_stream *stream, void (*chore)(void *context), void *context);
 
 static inline int lq_stream_check(const lq_stream *stream, lq_error *err)
 {
