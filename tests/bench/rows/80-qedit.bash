@@ -47,13 +47,13 @@ request_row() {
 } 2>/dev/null
 
 label='qedit, one job'
-row "$label" goal=1.5 runs=25 ours='qedit 1.0 Mark {turn}' stock='condor_qedit 1.0 Mark {turn}'
+row "$label" goal=1.5 runs=101 ours='qedit 1.0 Mark {turn}' stock='condor_qedit 1.0 Mark {turn}'
 ! wanted "$label" || held 0 1.0 Mark 0
 label='qedit, a fifth of the jobs, by id'
 row "$label" goal=2 ours='sh listed qedit {turn}' stock='sh listed condor_qedit {turn}'
 ! wanted "$label" || held 0 -jobids - Mark 0 <ids
 label='qedit, a constant on half of the jobs'
-row "$label" goal=0.6 ours="qedit $USER1 Mark {turn}" stock="condor_qedit $USER1 Mark {turn}"
+row "$label" goal=0.6 runs=21 ours="qedit $USER1 Mark {turn}" stock="condor_qedit $USER1 Mark {turn}"
 ! wanted "$label" || held 0 "$USER1" Mark 0
 row 'qedit, a constant, with its diff' goal=none ours="qedit -verbose $USER1 Mark {turn}" stock="condor_qedit $USER1 Mark {turn}"
 row 'qedit, a constant, past a stray value' goal=none prepare="condor_qedit $(sed -n 2p ids) Mark 0" \
