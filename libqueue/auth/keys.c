@@ -68,8 +68,11 @@ EVP_PKEY *lq_key_offer(char point[LQ_BASE64_SIZE(LQ_POINT_SIZE)])
     uint8_t raw[LQ_POINT_SIZE];
     size_t len = 0;
 
-    /* This is the first use of OpenSSL. Taking it apart again at exit would only cost time. */
-    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
+    /*
+     * This is the first use of OpenSSL. Taking it apart at exit would only cost time; so would the table of
+     * ciphers from before providers, since we and libssl fetch ours from those.
+     */
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT | OPENSSL_INIT_NO_ADD_ALL_CIPHERS, NULL);
 
     EVP_PKEY *key = EVP_PKEY_Q_keygen(NULL, NULL, "EC", "P-256");
 

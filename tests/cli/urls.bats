@@ -5,7 +5,7 @@ load helpers
 load services
 
 setup_file() {
-    start_pool -d ''
+    start_pool -d schedd
     unset {http,https,all,no}_proxy {HTTP,HTTPS,ALL,NO}_PROXY CURL_CA_BUNDLE SSL_CERT_DIR
     make_authority ca
     make_certificate server ca 'subjectAltName = DNS:localhost'
@@ -25,6 +25,13 @@ gives_the_ad() {
     gives_the_ad probe load "${SECURE/https/HTTPS}/ads?x=1"
     gzip <<<'[{"A": 1}]' | publish packed '200 OK' 'Content-Encoding: gzip'
     gives_the_ad probe load "$SECURE/packed"
+}
+
+@test "https works after a handshake with the schedd has started OpenSSL in its own way" {
+    publish job <<<$'ClusterId = 1\nProcId = 0\nA = 7'
+    run -0 as_user1 SSL_CERT_FILE="$SSL_CERT_FILE" qshell <<<"q -af A
+q -allusers -jobads $SECURE/job -af A"
+    assert_output 7
 }
 
 @test "a server's certificate and name are verified" {
