@@ -12,4 +12,5 @@ qctl_row() {
 # Its jobs may have been submitted on hold.
 as_user1 qctl release "$largest" &>/dev/null || true
 qctl_row 'qctl hold and release, one job' "$largest.0" runs=25
-qctl_row 'qctl hold and release, a cluster' "$largest"
+# Both sides wait for the same work of the schedd's, so chance would decide a goal of 1.
+qctl_row 'qctl hold and release, a cluster' "$largest" goal=none
