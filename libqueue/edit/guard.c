@@ -147,11 +147,10 @@ static bool leaves_no_id_free(const table *t)
 static void print_guard(lq_buf *out, const table *t, bool has_factory)
 {
     const lq_target *target = &t->plan->target;
-
+    bool is_owners = target->owners && !target->ids;
     /* Only factories add jobs to a cluster, so an owner's jobs within the bounds are exactly these. */
-    bool is_owners = target->owners && !target->ids, alike = t->samples.count == 1 && is_owners &&
-                                                             !target->constraint && !has_factory &&
-                                                             leaves_no_id_free(t);
+    bool alike =
+        t->samples.count == 1 && is_owners && !target->constraint && !has_factory && leaves_no_id_free(t);
 
     /* Before a table, the bounds are there only to spare it most jobs. */
     if (alike || !is_owners)
