@@ -65,29 +65,15 @@ static void print_span(lq_buf *out, const char *before, span range)
         lq_buf_printf(out, "-%zu", range.most);
 }
 
-static size_t first_at_or_after(const lq_ads *jobs, size_t count, lq_job_id wanted)
-{
-    size_t low = 0;
-
-    for (lq_job_id id; low < count;) {
-        size_t middle = low + (count - low) / 2;
-
-        if (lq_ad_job_id(jobs->items[middle], &id) && lq_job_id_compare(id, wanted) < 0)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 void qedit_print_fit(lq_buf *out, const struct fits *fits, const lq_ids *ids, bool json)
 {
     size_t count = fits->jobs.count / 2;
+    const lq_ads before = { fits->jobs.items, count, count };
     span now[2] = { { SIZE_MAX, 0 }, { SIZE_MAX, 0 } }, empty[2] = { now[0], now[0] };
     lq_job_id id;
 
     for (const lq_id_range *range = ids->items; range < ids->items + ids->count; range++) {
-        for (size_t i = first_at_or_after(&fits->jobs, count, (lq_job_id){ range->cluster, range->first });
+        for (size_t i = lq_ads_first_from(&before, (lq_job_id){ range->cluster, range->first });
              i < count && lq_ad_job_id(fits->jobs.items[i], &id) && id.cluster == range->cluster &&
              id.proc <= range->last;
              i++) {

@@ -52,6 +52,22 @@ static bool distribute(const keyed_ad *from, keyed_ad *to, size_t count, unsigne
     return true;
 }
 
+size_t lq_ads_first_from(const lq_ads *ads, lq_job_id id)
+{
+    size_t low = 0;
+    lq_job_id other;
+
+    for (size_t high = ads->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+
+        if (lq_ad_job_id(ads->items[middle], &other) && lq_job_id_compare(other, id) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 int lq_ads_sort_by_id(lq_ads *ads, lq_error *err)
 {
     if (ads->count < 2)

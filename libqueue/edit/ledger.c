@@ -198,23 +198,6 @@ typedef struct {
     uint64_t made, not_made, same;
 } tally;
 
-/* The place of the first of these sorted ads that does not come before `id`. */
-static size_t first_from(const lq_ads *ads, lq_job_id id)
-{
-    size_t low = 0;
-    lq_job_id other;
-
-    for (size_t high = ads->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-
-        if (lq_ad_job_id(ads->items[middle], &other) && lq_job_id_compare(other, id) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static void count_values(const lq_posting *posting, const lq_ids *ids, const lq_ads *ads, tally *votes)
 {
     lq_job_id id;
@@ -222,7 +205,7 @@ static void count_values(const lq_posting *posting, const lq_ids *ids, const lq_
     for (const lq_id_range *range = ids->items; range < ids->items + ids->count; range++) {
         lq_job_id last = { range->cluster, range->last };
 
-        for (size_t i = first_from(ads, (lq_job_id){ range->cluster, range->first });
+        for (size_t i = lq_ads_first_from(ads, (lq_job_id){ range->cluster, range->first });
              i < ads->count && lq_ad_job_id(ads->items[i], &id) && lq_job_id_compare(id, last) <= 0; i++) {
             bool is_old = lq_same_meaning(lq_ad_get(ads->items[i], posting->name), posting->before);
 

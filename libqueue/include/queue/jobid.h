@@ -33,6 +33,8 @@ bool lq_ad_job_id(const lq_ad *ad, lq_job_id *id);
 int lq_ads_select(lq_ads *ads, const lq_ids *ids, const char *constraint, lq_store *store, lq_error *err);
 /* Sort by id, stably; ads that have none come last, as in stock. */
 int lq_ads_sort_by_id(lq_ads *ads, lq_error *err);
+/* The place of the first of these sorted ads that does not come before `id`. */
+size_t lq_ads_first_from(const lq_ads *ads, lq_job_id id);
 
 int lq_ids_add(lq_ids *ids, lq_id_range range, lq_error *err);
 /* Add "12", "12.3" and "12.0-199", any number of them, split by commas or white space. */
